@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from playground import Json, Server, job, serving, simulated_board
+from playground import ROOT, Json, Server, job, serving, simulated_board
 from selenium.webdriver import ActionChains, Chrome, ChromeOptions, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -174,6 +174,15 @@ class PageTest(unittest.TestCase):
         self.wait_for("#log", "lacks the token")
         self.open(job(), version=2)
         self.wait_for("#log", "another version")
+
+    def test_share_links_of_every_release(self) -> None:
+        links = sorted(ROOT.glob("tests/manual/formats/*/link.txt"))
+        self.assertTrue(links)
+        for link in links:
+            self.browser.get(self.server.url + link.read_text().strip())
+            self.wait_for_results("triple(1..4) on stm32f103 at 72 MHz")
+            self.assertIn("-Os -DFACTOR=3", self.find("#command").text)
+            self.assertIn("π & 100%", self.find(".CodeMirror").text)
 
     def test_gallery_and_downloads(self) -> None:
         self.open(job())
