@@ -3,7 +3,7 @@ install(TARGETS tickmark DESTINATION bin)
 install(DIRECTORY targets runtime include examples DESTINATION share/tickmark)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs DESTINATION share/doc/tickmark)
-install(FILES README.md DESTINATION share/doc/tickmark)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/tickmark)
 
 # The build tree holds the CMake package too, so that it can be used without installing.
 include(CMakePackageConfigHelpers)

@@ -21,6 +21,18 @@ function(tickmark_tests)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# Makes each *_test.py of this folder the test <folder>_<name>. Debian's Python has Debian's modules.
+function(tickmark_python_tests)
+  find_program(TICKMARK_PYTHON python3 HINTS /usr/bin REQUIRED)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+  foreach(script ${scripts})
+    string(REPLACE _test.py "" name ${folder}_${script})
+    add_test(NAME ${name} COMMAND ${TICKMARK_PYTHON} -B ${script} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TICKMARK=$<TARGET_FILE:tickmark>)
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)
