@@ -1,3 +1,5 @@
 find_package(fmt REQUIRED)
+find_package(utf8cpp REQUIRED)
 tickmark_layer(base LIBRARIES fmt::fmt Threads::Threads)
+target_link_libraries(tickmark_base PRIVATE utf8cpp)
 target_compile_definitions(tickmark_base PUBLIC TICKMARK_VERSION="${PROJECT_VERSION}")

@@ -1,57 +1,46 @@
 #pragma once
 
-#include <cstddef>
-#include <exception>
+#include <sys/types.h>
+
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/descriptor.hpp"
+#include "base/files.hpp"
+#include "base/interrupt.hpp"
+#include "base/words.hpp"
 
 namespace tickmark {
 
-using Words = std::vector<std::string>;
+// A running program, found through PATH, with no shell. It has a session and a TMPDIR of its own, and
+// neither its processes nor its temporary files outlast this object.
+class Child {
+ public:
+  // These become its standard streams, and it gets no other. Throws InputError if it cannot be started.
+  Child(const Words& command, const Descriptor& in, const Descriptor& out, const Descriptor& err);
 
-inline Words& operator+=(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
+  pid_t id() const { return id_; }
+  int wait() const;  // Returns the exit status, or 128 plus the signal that ended it.
+
+ private:
+  pid_t id_ = 0;
+  TemporaryDirectory scratch_;
+  Cleanup cleanup_;
+};
+
+// A file in memory that holds the text, for a Child to read.
+Descriptor input_of(std::string_view text);
 
 struct Finished {
-  int status = 0;  // The exit status, or 128 plus the signal that ended it.
+  int status = 0;  // As from Child::wait.
   std::string out, err;
 };
 
-// Runs a program, found through PATH, with no shell. Throws InputError if it cannot be started, and
-// Interrupted, having ended it, on Ctrl-C.
+// Runs a Child to its end. Throws Interrupted, having ended it, on Ctrl-C.
 Finished run_process(const Words& command, std::string_view input = {});
 
 std::optional<std::filesystem::path> find_program(const std::string& name);
-
-// Between a line and its words, by the shell's rules for quotes and backslashes. Nothing is expanded.
-Words split_words(std::string_view line);
-std::string join_words(const Words& words);
-
-// While one of these exists, Ctrl-C or SIGTERM only sets `interrupted`, so that the work can end in order:
-// with partial results, children ended and temporary folders removed. A second Ctrl-C ends the program.
-class InterruptScope {
- public:
-  InterruptScope();
-  ~InterruptScope();
-  InterruptScope(const InterruptScope&) = delete;
-  InterruptScope& operator=(const InterruptScope&) = delete;
-};
-
-bool interrupted();
-
-struct Interrupted : std::exception {
-  const char* what() const noexcept override { return "interrupted"; }
-};
-
-unsigned available_cores();
-
-// Calls task(0) to task(count - 1) on up to `threads` threads. Rethrows the lowest task's exception.
-void run_in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task);
 
 }  // namespace tickmark

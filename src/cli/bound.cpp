@@ -1,6 +1,7 @@
 #include "cli/bound.hpp"
 
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/bound.hpp"
 
 namespace tickmark::cli {
@@ -15,7 +16,7 @@ int run(const Arguments& arguments) {
 }
 
 Command describe() {
-  const Options own{{"--cold", "", "Leaves out the bounds for warm caches"}};
+  const Options own{{"--cold", "", "Leave out the bounds for warm caches"}};
   return {"bound", "Prove best-case and worst-case bounds, without trying inputs",
           file_options() + call_options() + chip_options() + compiler_options() + annotation_options() + own +
               check_options() + simulator_options() + output_options(),
@@ -31,8 +32,9 @@ Options annotation_options() {
       {"--loop-bound", "PLACE=N", "The loop at FILE:LINE or FUNCTION+OFFSET runs at most N times", true},
       {"--recursion", "FUNCTION=N", "At most N calls of the function are in progress at a time", true},
       {"--call-targets", "PLACE=F,G", "The indirect call or jump there goes only to these functions", true},
-      {"--time-limit", "TIME", "For the analysis of one call; default 50s"},
-      {"--effort", "N", "Spends N times the usual work on tightening the bounds; 0 is quickest"},
+      {"--time-limit", "TIME",
+       "For the analysis of one call, counted in work so that load cannot change a result; default 50s"},
+      {"--effort", "N", "Spend N times the usual work on tightening the bounds; 0 is quickest"},
   };
 }
 

@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/backend.hpp"
 
 namespace tickmark::cli {

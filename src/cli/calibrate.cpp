@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "cli/table_or_json.hpp"
+#include "base/clock.hpp"
+#include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/benchmarks/calibration.hpp"
 #include "measure/variant.hpp"
 #include "report/document.hpp"
@@ -38,11 +40,11 @@ void add_target(report::Document& document, const std::vector<Calibration>& cali
   report::Table table{
       .columns = {{"counter", false}, {"resolution"}, {"range", false}, {"accuracy"}, {"precision"}}};
   for (const auto& calibration : calibrations) table.rows.push_back(row_of(calibration));
-  document.insert(document.end(),
-                  {report::Heading{first.target, first.clock_hz != 0
-                                                     ? "in cycles, at " + target::format_clock(first.clock_hz)
-                                                     : "in ticks"},
-                   table});
+  document.insert(
+      document.end(),
+      {report::Heading{first.target,
+                       first.clock_hz != 0 ? "in cycles, at " + format_clock(first.clock_hz) : "in ticks"},
+       table});
   for (const auto& calibration : calibrations) {
     if (!calibration.problem.empty())
       document.emplace_back(report::Remark{report::Tone::bad, calibration.problem});
@@ -103,8 +105,8 @@ int calibrate(const Arguments& arguments) {
       report::Tone::faint,
       "Accuracy is the largest error against the true count, and precision the spread between laps of the "
       "same code. Each is raw / corrected."});
-  const auto style = arguments.has("--output") ? report::Style{} : report::terminal_style();
-  write_output(arguments, wants_json(arguments) ? to_json(all) : report::to_terminal(document, style));
+  write_output(arguments,
+               wants_json(arguments) ? to_json(all) : report::to_terminal(document, style_of(arguments)));
   return std::ranges::all_of(all, &std::string::empty, &Calibration::problem) ? done : run_failed;
 }
 
@@ -114,10 +116,10 @@ Options only(Options options, const Words& names) {
 }
 
 Command describe() {
-  const Options timer{{"--timer", "NAME", "Only this counter: dwt, systick, timer32 or timera"}};
+  const Options timer{{"--timer", "NAME", "Measure only this counter: dwt, systick, timer32 or timera"}};
   const Options shared = only(compiler_options() + simulator_options() + board_options(),
                               {"--cc", "--code-in", "--engine", "--probe", "--flash"});
-  return {"calibrate", "Measures the resolution, range, accuracy and precision of a target's counters",
+  return {"calibrate", "Measure the resolution, range, accuracy and precision of a target's counters",
           chip_options() + timer + shared + table_or_json_options(), calibrate,
           "tickmark calibrate --target openmsp430"};
 }

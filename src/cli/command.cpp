@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cli/progress.hpp"
 #include "measure/request.hpp"
 
 namespace tickmark::cli {
@@ -23,8 +26,8 @@ void extend(Command& command, const Extension& extension) {
   };
 }
 
-int fail(const std::exception& error, ExitCode code) {
-  fmt::print(stderr, "tickmark: {}\n", error.what());
+int fail(std::string_view reason, int code) {
+  write_log(fmt::format("tickmark: {}\n", reason));
   return code;
 }
 
@@ -75,16 +78,22 @@ std::vector<Command> commands() {
 }
 
 int run_command_line(int argc, const char* const* argv) {
+  handle_signals();
   try {
     const auto all = commands();
     const Parsed parsed = parse_command_line(all, argc, argv);
-    return parsed.command ? parsed.command->run(Arguments(parsed.given)) : parsed.exit_code;
+    if (!parsed.command) return parsed.exit_code;
+    const Arguments arguments(parsed.given);
+    check_destinations(arguments);
+    return parsed.command->run(arguments);
   } catch (const Interrupted& error) {
-    return fail(error, stopped_by_user);
+    return fail(error.what(), interrupted_status());
   } catch (const RunError& error) {
-    return fail(error, run_failed);
+    return fail(error.what(), run_failed);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory; try fewer --jobs, variants or inputs, or allow it more memory", bad_input);
   } catch (const std::exception& error) {
-    return fail(error, bad_input);
+    return fail(error.what(), bad_input);
   }
 }
 

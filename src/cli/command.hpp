@@ -10,7 +10,7 @@
 // Commands are described as data, from which come the parser, the help and shell completions.
 namespace tickmark::cli {
 
-enum ExitCode : int { done = 0, check_failed = 1, bad_input = 2, run_failed = 3, stopped_by_user = 130 };
+enum ExitCode : int { done = 0, check_failed = 1, bad_input = 2, run_failed = 3 };
 
 struct Option {
   std::string name;   // "--call", or "FILE" for a positional argument.

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <string_view>
-
 #include "cli/command.hpp"
 #include "measure/request.hpp"
-#include "result/result.hpp"
 
 // The options that several commands share, and what they mean.
 namespace tickmark::cli {
@@ -18,16 +15,9 @@ Options sweep_options();      // --jobs, --keep-going
 Options shard_options();      // --shard, --checkpoint
 Options check_options();      // --budget, --constant-time
 Options board_options();      // --probe, --serial, --baud, --flash, --attach, --against-simulator
-Options output_options();     // --format, --output
 
 // Reads all of the above that were given, and those of `run` and `worst`. Warnings and progress go to
 // standard error.
 measure::Request read_request(const Arguments& arguments);
-
-// To --output, replaced atomically, or else to standard output.
-void write_output(const Arguments& arguments, std::string_view text);
-
-// Writes the results in the chosen format, and returns the exit code that they call for.
-int report_results(const Arguments& arguments, const result::Results& results);
 
 }  // namespace tickmark::cli

@@ -1,5 +1,4 @@
-#include "cli/common.hpp"
-#include "cli/progress.hpp"
+#include "cli/output.hpp"
 #include "report/report.hpp"
 #include "result/comparison.hpp"
 #include "result/json.hpp"
@@ -15,13 +14,8 @@ int compare(const Arguments& arguments) {
   const auto after = result::read_results(arguments.text("NEW"));
   const auto comparison = result::compare(before, after, tolerance);
 
-  const bool to_file = arguments.text("--output", "-") != "-";
-  const std::string format = arguments.text("--format", report::format_for(arguments.text("--output")));
-  write_output(arguments,
-               report::render(comparison, format, to_file ? report::Style{} : report::terminal_style()));
-  if (to_file || format != "table") {
-    for (const auto& failure : report::failures(comparison)) write_log(failure + "\n");
-  }
+  write_output(arguments, report::render(comparison, format_of(arguments), style_of(arguments)));
+  log_failures(arguments, report::failures(comparison));
   return comparison.failed ? check_failed : done;
 }
 
@@ -32,7 +26,7 @@ Command describe() {
       {.name = "OLD", .value = "FILE", .help = "The baseline, as JSON", .required = true},
       {.name = "NEW", .value = "FILE", .help = "The results to hold against it", .required = true},
       {"--max-regression", "LIMIT",
-       "Fails if anything has vanished or is slower by more than this percentage (2%) or cycles (5)"},
+       "Fail if anything has vanished or is slower by more than this percentage (2%) or cycles (5)"},
   };
   return {"compare", "Show what changed between two result files", own + output, compare,
           "tickmark compare baseline.json new.json --max-regression 2%"};

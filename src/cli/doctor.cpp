@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "measure/doctor.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 int doctor(const Arguments&) {
   bool usable = false;
   for (const auto& finding : measure::examine_toolchains()) {
-    fmt::print("{:<8} {}\n         {}\n", finding.works ? "ok" : "missing", finding.subject, finding.detail);
+    write_standard_output(fmt::format("{:<8} {}\n         {}\n", finding.works ? "ok" : "missing",
+                                      finding.subject, finding.detail));
     usable |= finding.works;
   }
   return usable ? done : check_failed;

@@ -1,6 +1,7 @@
 #include "measure/explain.hpp"
 
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 
 namespace tickmark::cli {
 namespace {
@@ -11,9 +12,9 @@ int explain(const Arguments& arguments) {
 
 Command describe() {
   const Options own{
-      {"--filter", "TEXT", "Only the benchmarks whose names contain this"},
-      {"--interrupt", "HANDLER", "Explains an interrupt routine"},
-      {"--budget", "CYCLES", "Fails if any input takes longer"},
+      {"--filter", "TEXT", "Explain only the benchmarks whose names contain this"},
+      {"--interrupt", "HANDLER", "Explain an interrupt routine"},
+      {"--budget", "CYCLES", "Fail if any input takes longer"},
   };
   return {"explain", "Show the cycles of each function, source line and instruction, with reasons",
           file_options() + call_options() + chip_options() + compiler_options() + simulator_options() +

@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "base/process.hpp"
-#include "cli/common.hpp"
+#include "base/words.hpp"
+#include "cli/output.hpp"
+#include "target/chip.hpp"
 
 // The man page and the shell completions, made from the same descriptions as the help.
 namespace tickmark::cli {

@@ -1,4 +1,4 @@
-#include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/backend.hpp"
 
 namespace tickmark::cli {

@@ -1,6 +1,10 @@
 #include "cli/parser.hpp"
 
 #include <CLI/CLI.hpp>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace tickmark::cli {
 namespace {
@@ -47,7 +51,10 @@ Parsed parse_command_line(const std::vector<Command>& commands, int argc, const 
   try {
     parser.parse(words_of(argc, argv));
   } catch (const CLI::ParseError& error) {
-    return {.exit_code = parser.exit(error) == 0 ? done : bad_input};
+    std::ostringstream help;
+    const int status = parser.exit(error, help);
+    write_standard_output(help.str());
+    return {.exit_code = status == 0 ? done : bad_input};
   }
 
   for (const auto& command : commands) {
@@ -56,8 +63,7 @@ Parsed parse_command_line(const std::vector<Command>& commands, int argc, const 
     for (const auto& option : command.options) {
       if (added[&option]->count() != 0) parsed.given[option.name] = added[&option]->results();
       if (!option.repeats && !option.value.empty() && added[&option]->count() > 1) {
-        std::cerr << option.name << " can be given only once\n";
-        return {.exit_code = bad_input};
+        throw InputError("{} can be given only once", option.name);
       }
     }
     return parsed;

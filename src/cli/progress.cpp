@@ -51,7 +51,7 @@ void show_progress(const measure::Progress& progress) {
   if (now < next_drawing) return;
   next_drawing = now + 200ms;
   const double seconds = std::chrono::duration<double>(now - began).count();
-  fmt::print(stderr, "\r{:.12} {}\033[K", progress.name, describe(progress, seconds));
+  std::fputs(fmt::format("\r{:.12} {}\033[K", progress.name, describe(progress, seconds)).c_str(), stderr);
   bar_shown = true;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
-#include "cli/table_or_json.hpp"
+#include "cli/output.hpp"
 
 namespace tickmark::cli {
 namespace {
@@ -27,7 +27,7 @@ Command describe() {
   for (const auto& option : simulator_options()) {
     if (option.name == "--engine" || option.name == "--max-cycles") options.push_back(option);
   }
-  return {"replay", "Runs recorded cases and compares them with what was measured",
+  return {"replay", "Run recorded cases and compare them with what was measured",
           options + table_or_json_options(), replay, "tickmark replay cases.jsonl"};
 }
 

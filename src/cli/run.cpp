@@ -1,4 +1,5 @@
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/backend.hpp"
 
 namespace tickmark::cli {
@@ -7,11 +8,11 @@ namespace {
 Command describe() {
   const Options own{
       {"--repeat", "N", "Calls for each input, without restoring state between them"},
-      {"--cold", "", "Leaves out the count with warm caches"},
-      {"--alignments", "", "Also measures the code at each offset within a flash line"},
-      {"--timer", "NAME", "Counts on the target with dwt, systick, timer32 or timera"},
-      {"--interrupt", "HANDLER", "Measures an interrupt routine: entry, body and return"},
-      {"--filter", "TEXT", "Runs only the benchmarks whose names contain it"},
+      {"--cold", "", "Leave out the count with warm caches"},
+      {"--alignments", "", "Also measure the code at each offset within a flash line"},
+      {"--timer", "NAME", "Count on the target with dwt, systick, timer32 or timera"},
+      {"--interrupt", "HANDLER", "Measure an interrupt routine: entry, body and return"},
+      {"--filter", "TEXT", "Run only the benchmarks whose names contain it"},
   };
   return {"run", "Measure calls, or the benchmarks written with tickmark.h",
           file_options() + call_options() + chip_options() + compiler_options() + own + check_options() +

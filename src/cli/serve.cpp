@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "server/server.hpp"
 
@@ -42,10 +43,10 @@ Command describe() {
       {"--port", "N", "On 127.0.0.1; default 8765, and 0 picks a free one"},
       {.name = "--jobs", .value = "N", .help = "Jobs that run at a time; default 2", .alias = "-j"},
       {"--time-limit", "TIME", "For one job; default 30s"},
-      {"--toolchain", "DIR", "Lets jobs read this folder, and use the compilers in its bin", true},
-      {"--probe", "HOST:PORT", "Offers this board as a target"},
+      {"--toolchain", "DIR", "Let jobs read this folder, and use the compilers in its bin", true},
+      {"--probe", "HOST:PORT", "Offer this board as a target"},
       {"--target", "CHIP", "The board's chip; default stm32f407"},
-      {"--flash", "", "Allows programming the board's flash"},
+      {"--flash", "", "Allow programming the board's flash"},
   };
   return {"serve", "Start the web playground, and print its address", options, serve,
           "tickmark serve --port 0"};

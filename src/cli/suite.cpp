@@ -2,7 +2,9 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/backend.hpp"
 #include "target/section.hpp"
 
@@ -65,7 +67,11 @@ std::vector<measure::Request> requests_of(const Section& file, const Given& comm
   const auto add = [&](const Section& section, Given given) {
     for (const auto& [name, values] : command_line) given[name] = values;
     if (!given.contains("FILE")) section.require("files");
-    section.blame("", [&] { requests.push_back(read_request(Arguments(given))); });
+    const Arguments arguments(given);
+    section.blame("", [&] {
+      check_destinations(arguments);
+      requests.push_back(read_request(arguments));
+    });
     auto& request = requests.back();
     const auto filtered_out = [&](const std::string& call) { return call.find(request.filter) == call.npos; };
     if (request.calls.empty()) return;
@@ -107,16 +113,41 @@ class WorkingFolder {
   fs::path before_ = fs::current_path();
 };
 
+// Those of the command line stay relative to where the user is.
+Given with_absolute_paths(Given given) {
+  const Words paths{"--config", "--output", "--checkpoint", "--compile-commands", "--semihosting-folder",
+                    "-I"};
+  for (auto& [name, values] : given) {
+    for (auto& value : values) {
+      const bool is_path = std::ranges::count(paths, name) != 0 ||
+                           (name == "--target" && has_extension(value, ".toml")) ||
+                           (name == "--cc" && value.find('/') != value.npos);
+      if (is_path && !value.empty()) value = fs::absolute(value);
+    }
+  }
+  return given;
+}
+
+// After Ctrl-C, those that there are by then.
+result::Results measure_all(const std::vector<measure::Request>& requests) {
+  const InterruptScope interrupts;
+  result::Results results;
+  try {
+    for (std::size_t i = 0; i < requests.size() && !interrupted(); ++i)
+      std::ranges::move(measure::run(requests[i]), std::back_inserter(results));
+  } catch (const Interrupted&) {
+    if (results.empty()) throw;
+  }
+  return results;
+}
+
 result::Results measure_suite(const fs::path& path, const Arguments& arguments) {
   const auto file = Section::parse(path);
-  auto command_line = arguments.given();
-  if (arguments.has("--output")) command_line["--output"] = {fs::absolute(arguments.text("--output"))};
+  Given command_line = arguments.given();
+  command_line["--config"] = {path};
+  command_line = with_absolute_paths(command_line);
   const WorkingFolder folder(fs::absolute(path).parent_path());
-  result::Results results;
-  for (const auto& request : requests_of(file, command_line)) {
-    if (interrupted()) break;
-    for (auto& result : measure::run(request)) results.push_back(std::move(result));
-  }
+  result::Results results = measure_all(requests_of(file, command_line));
   if (results.empty() && !interrupted()) throw InputError("nothing in {} matches --filter", path.string());
   if (const auto budgets = file.section("budgets"); budgets && !arguments.has("--budget")) {
     apply_budgets(*budgets, results,

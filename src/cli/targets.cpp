@@ -1,4 +1,5 @@
-#include "cli/table_or_json.hpp"
+#include "base/clock.hpp"
+#include "cli/output.hpp"
 #include "report/document.hpp"
 #include "result/json_writer.hpp"
 #include "target/chip.hpp"
@@ -8,7 +9,6 @@ namespace {
 
 using report::Table;
 using target::Chip;
-using target::format_clock;
 
 std::string core_text(const Chip& chip) {
   return fmt::format("{}{}", name_of(chip.core), chip.fpu ? "f" : "");
@@ -100,14 +100,14 @@ int list_targets(const Arguments& arguments) {
   } else {
     document = overview(chips);
   }
-  const auto style = arguments.has("--output") ? report::Style{} : report::terminal_style();
-  write_output(arguments, wants_json(arguments) ? to_json(chips) : report::to_terminal(document, style));
+  write_output(arguments,
+               wants_json(arguments) ? to_json(chips) : report::to_terminal(document, style_of(arguments)));
   return done;
 }
 
 Command describe() {
-  const Options chips{{"CHIP", "CHIP", "Describes this chip, or checks this chip file", true}};
-  return {"targets", "Lists the chips, with the evidence behind each", chips + table_or_json_options(),
+  const Options chips{{"CHIP", "CHIP", "Describe this chip, or checks this chip file", true}};
+  return {"targets", "List the chips, with the evidence behind each", chips + table_or_json_options(),
           list_targets, "tickmark targets stm32f407"};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/bound.hpp"
 #include "cli/common.hpp"
+#include "cli/output.hpp"
 #include "measure/backend.hpp"
 
 namespace tickmark::cli {
@@ -13,10 +14,10 @@ int worst(const Arguments& arguments) {
 
 Command describe() {
   const Options own{
-      {"--exhaustive", "", "Tries every input, which proves the result"},
-      {"--tries", "N", "Ends the search after this many inputs, repeatably"},
-      {"--time", "TIME", "Ends the search after a time such as 10s"},
-      {"--bound", "", "Shows the static bound beside what was found"},
+      {"--exhaustive", "", "Try every input, which proves the result"},
+      {"--tries", "N", "End the search after this many inputs, repeatably"},
+      {"--time", "TIME", "End the search after a time such as 10s"},
+      {"--bound", "", "Show the static bound beside what was found"},
   };
   return {"worst", "Find the slowest and the fastest input",
           file_options() + call_options() + chip_options() + compiler_options() + own + check_options() +

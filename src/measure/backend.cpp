@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "measure/benchmarks/benchmarks.hpp"
 #include "measure/call.hpp"
 #include "measure/checkpoint.hpp"
@@ -65,6 +66,7 @@ result::Results measure_each(const std::vector<Variant>& variants,
     if (variants.size() > 1 && !variant.job.call.empty() && variant.built.program)
       resolve_call(variant, variant.job.call);
   }
+  const InterruptScope interrupts;
   result::Results results;
   for (std::size_t i = 0; i < variants.size() && !interrupted(); ++i) {
     try {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "measure/backend.hpp"
 #include "measure/constant_time.hpp"
 #include "measure/sweep.hpp"

@@ -24,8 +24,8 @@ std::string digest_of(const Variant& variant, const Call& call) {
                                  settings.clock_hz, settings.wait_states, settings.write_buffer, request.seed,
                                  request.max_cycles, request.repeat.value_or(1), request.skip_startup,
                                  request.cold, request.constant_time, variant.placement.data);
-  text +=
-      join_words({variant.job.call, variant.job.flags, variant.built.compiler, join_words(request.setup)});
+  text += join_words({variant.job.call, variant.job.flags, variant.built.compiler, join_words(request.setup),
+                      timing_model_of(variant.chip)});
   for (const auto& [range, value] : request.stubs)
     text += fmt::format("\n{} {} {}", range.begin, range.size, value);
   const auto add = [&](std::uint64_t label, const Bytes& bytes) {
@@ -40,8 +40,11 @@ std::string digest_of(const Variant& variant, const Call& call) {
 }
 
 result::Results read_entries(const std::filesystem::path& path) {
-  const bool absent = path.empty() || !std::filesystem::exists(path) || std::filesystem::is_empty(path);
-  return absent ? result::Results{} : result::read_results(path);
+  if (path.empty() || !std::filesystem::exists(path)) return {};
+  if (!std::filesystem::is_regular_file(path))
+    throw InputError("the checkpoint {} is not an ordinary file, so it could not be read back",
+                     path.string());
+  return std::filesystem::is_empty(path) ? result::Results{} : result::read_results(path);
 }
 
 bool has_digest(const result::Result& entry, std::string_view identity) {
@@ -91,11 +94,13 @@ void Checkpoint::save(const result::Result& partial) {
 
 void check_checkpoint(const std::vector<Variant>& variants) {
   const std::filesystem::path& path = variants.front().request().search.checkpoint;
-  for (const auto& entry : read_entries(path)) {
-    const auto is_its = [&](const Variant& variant) {
-      return has_digest(entry, digest_of(variant, resolve_call(variant, variant.job.call)));
-    };
-    if (std::ranges::none_of(variants, is_its))
+  const result::Results entries = read_entries(path);
+  if (entries.empty()) return;
+  Words digests;
+  for (const auto& variant : variants)
+    digests.push_back(digest_of(variant, resolve_call(variant, variant.job.call)));
+  for (const auto& entry : entries) {
+    if (std::ranges::none_of(digests, [&](const std::string& digest) { return has_digest(entry, digest); }))
       refuse(path, "another binary, call, target or set of options");
   }
 }

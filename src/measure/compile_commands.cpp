@@ -31,7 +31,7 @@ fs::path resolved(const fs::path& directory, const fs::path& file) {
 std::map<fs::path, Compilation> read_database(const fs::path& path) {
   std::map<fs::path, Compilation> compilations;
   try {
-    const auto database = nlohmann::json::parse(read_file(path));
+    const auto database = nlohmann::json::parse(read_text(path));
     for (const auto& entry : database.get_ref<const nlohmann::json::array_t&>()) {
       const Compilation compilation{
           fs::absolute(path).parent_path() / entry.at("directory").get<std::string>(),
@@ -98,6 +98,7 @@ std::optional<std::string> cross_compiler(const Compilation& compilation) {
 void use_compile_commands(Request& request, const fs::path& database) {
   const auto path = fs::is_directory(database) ? database / "compile_commands.json" : database;
   const auto compilations = read_database(path);
+  request.compile_commands = database;
   const auto find = [&](const fs::path& file) {
     return compilations.find(resolved(fs::current_path(), file));
   };

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/parallel.hpp"
 #include "measure/backend.hpp"
 #include "toolchain/tools.hpp"
 
@@ -57,7 +58,6 @@ std::vector<Finding> examine_toolchains() {
        plain_source,
        {"msp430-elf-gcc"}},
   };
-  const InterruptScope interrupts;
   std::vector<Finding> findings(trials.size());
   run_in_parallel(trials.size(), available_cores(), [&](std::size_t i) { findings[i] = examine(trials[i]); });
   return findings;

@@ -30,11 +30,10 @@ class Sources {
     if (!std::filesystem::is_regular_file(file, missing)) return {};
     std::string text;
     try {
-      text = read_file(file, largest_source);
+      text = read_text(file, largest_source);
     } catch (const InputError&) {
       return {};  // The listing then shows the assembly alone.
     }
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     std::vector<std::string> lines;
     for (std::string_view line : split(text, '\n')) {
       line.remove_prefix(std::min(line.find_first_not_of(" \t\r"), line.size()));

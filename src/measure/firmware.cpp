@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "measure/prepared.hpp"
 #include "measure/raw_image.hpp"
@@ -51,10 +52,10 @@ std::optional<std::string> handled_fault(sim::Machine& machine) {
 // The counts are those of the settings, but a real chip would not run at them.
 std::optional<std::string> overclocking(const target::Chip& chip) {
   const auto& settings = chip.settings;
-  const auto clock = target::format_clock(settings.clock_hz);
+  const auto clock = format_clock(settings.clock_hz);
   if (settings.clock_hz > chip.max_clock_hz) {
     return fmt::format("The firmware set the clock to {}, above the limit of {}, if its crystal is {}.",
-                       clock, chip.name, target::format_clock(chip.crystal_hz));
+                       clock, chip.name, format_clock(chip.crystal_hz));
   }
   const auto needed = target::at_clock(chip, settings.clock_hz).settings.wait_states;
   if (settings.wait_states >= needed) return {};

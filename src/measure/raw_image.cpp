@@ -1,7 +1,6 @@
 #include "measure/raw_image.hpp"
 
 #include <elf.h>
-#include <strings.h>
 
 #include <numeric>
 #include <sstream>
@@ -20,10 +19,6 @@ struct Chunk {
 
 constexpr std::size_t most_chunks = 4096, msp430_space = 0x10000;
 
-bool has_extension(const std::filesystem::path& file, const char* extension) {
-  return strcasecmp(file.extension().c_str(), extension) == 0;
-}
-
 void append(std::vector<Chunk>& chunks, Address address, std::span<const std::uint8_t> bytes) {
   if (chunks.empty() || chunks.back().address + chunks.back().bytes.size() != address)
     chunks.push_back({address});
@@ -33,7 +28,7 @@ void append(std::vector<Chunk>& chunks, Address address, std::span<const std::ui
 std::vector<Chunk> read_intel_hex(const std::string& text, const std::string& name) {
   enum Type : std::uint8_t { data = 0, end_of_file = 1, segment_address = 2, upper_address = 4 };
   std::vector<Chunk> chunks;
-  std::istringstream lines(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text);
+  std::istringstream lines(text);
   Address base = 0;
   unsigned number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -93,7 +88,7 @@ bool is_raw_image(const std::filesystem::path& file) {
 std::shared_ptr<const program::Program> read_raw_image(const std::filesystem::path& file,
                                                        const target::Chip& chip) {
   const bool is_msp430 = target::is_msp430(chip.core);
-  const auto contents = read_file(file);
+  const auto contents = has_extension(file, ".hex") ? read_text(file) : read_file(file);
   const auto& code = chip.memory(chip.code_memory);
   if (has_extension(file, ".bin") && contents.size() > code.range.size) {
     throw InputError("{} has {} bytes, but the {} of {} holds {}; check --target", file.string(),

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "base/process.hpp"
 #include "base/types.hpp"
 #include "bound/options.hpp"
@@ -54,7 +55,8 @@ struct Request {
   std::vector<std::string> calls, targets, compilers, flags;
 
   Words common_flags;  // -I, -D and the like, which come before each of `flags`.
-  std::map<std::filesystem::path, Words> file_flags;  // From --compile-commands.
+  std::filesystem::path compile_commands;
+  std::map<std::filesystem::path, Words> file_flags;  // From those.
   std::vector<std::string> setup;
   std::optional<std::uint64_t> clock_hz;
   toolchain::Placement placement;

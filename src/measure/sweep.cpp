@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "measure/checkpoint.hpp"
 #include "measure/scalar.hpp"
 #include "measure/sweeper.hpp"

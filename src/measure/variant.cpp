@@ -4,12 +4,15 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "measure/call.hpp"
 
 namespace tickmark::measure {
 namespace {
 
 using program::Isa;
+
+constexpr std::size_t max_variants = 4096;
 
 const Words& or_default(const Words& words) {
   static const Words one_default{""};
@@ -70,8 +73,15 @@ std::vector<Job> jobs_of(const Request& request) {
   for (const auto& call : or_default(request.calls)) {
     for (const auto& target : or_default(request.targets)) {
       for (const auto& compiler : or_default(request.compilers)) {
-        for (const auto& flags : or_default(request.flags))
+        for (const auto& flags : or_default(request.flags)) {
+          if (jobs.size() == max_variants) {
+            throw InputError(
+                "--call, --target, --cc and --flags make more than {} combinations; split them over several "
+                "runs",
+                max_variants);
+          }
           jobs.push_back({&request, call, target, compiler, flags});
+        }
       }
     }
   }
@@ -85,7 +95,8 @@ toolchain::Build plan_build(const Job& job) {
                         .compiler = job.compiler,
                         .flags = request.common_flags,
                         .file_flags = request.file_flags,
-                        .placement = request.placement};
+                        .placement = request.placement,
+                        .threads = request.threads()};
   if (request.clock_hz) plan.chip = target::at_clock(plan.chip, *request.clock_hz);
   plan.flags += split_words(job.flags);
   Words expressions = request.setup;
@@ -129,6 +140,11 @@ void log(const Request& request, std::string_view text) {
   if (request.log && !text.empty()) request.log(text);
 }
 
+std::string timing_model_of(const target::Chip& chip) {
+  if (chip.users_text.empty()) return TICKMARK_TIMING_MODEL;
+  return fmt::format("{}+{:.8}", TICKMARK_TIMING_MODEL, program::sha256(chip.users_text));
+}
+
 result::Result blank_result(const Variant& variant, const std::string& name) {
   return {.name = name,
           .call = variant.job.call,
@@ -140,7 +156,7 @@ result::Result blank_result(const Variant& variant, const std::string& name) {
                          .clock_hz = variant.chip.settings.clock_hz,
                          .wait_states = variant.chip.settings.wait_states,
                          .elf_sha256 = variant.program().sha256(),
-                         .timing_model = TICKMARK_TIMING_MODEL}};
+                         .timing_model = timing_model_of(variant.chip)}};
 }
 
 std::string short_path(const std::string& file) {

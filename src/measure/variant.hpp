@@ -45,6 +45,9 @@ inline Variant build_variant(const Job& job) { return build_variant(job, plan_bu
 // The variant of each job, built in parallel.
 std::vector<Variant> build_variants(const Request& request);
 
+// A digest of the timing rules and chip files, the user's own included.
+std::string timing_model_of(const target::Chip& chip);
+
 // A result with all that is known before measuring: call, target, flags, budget, evidence and provenance.
 result::Result blank_result(const Variant& variant, const std::string& name);
 

@@ -122,20 +122,6 @@ bool is_port(std::string_view text) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-bool Descriptor::await(short events, Deadline deadline) const {
-  while (true) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    pollfd wanted{number_, events, 0};
-    const int ready = poll(&wanted, 1, static_cast<int>(std::clamp<decltype(+left)>(left, 0, 60'000)));
-    if (ready > 0) return true;
-    if (Clock::now() >= deadline) return false;
-  }
-}
-
 Link Link::open(const std::string& name, Use use, unsigned baud) {
   std::error_code ignored;
   const auto colon = name.rfind(':');

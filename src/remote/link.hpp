@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/descriptor.hpp"
 #include "base/error.hpp"
 
 namespace tickmark::remote {
@@ -22,19 +23,6 @@ inline Deadline after(std::chrono::duration<double> delay) {
 class Disconnected : public RunError {
  public:
   using RunError::RunError;
-};
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  ~Descriptor();
-
-  int number() const { return number_; }
-  bool await(short events, Deadline deadline) const;  // False once the deadline has passed.
-
- private:
-  int number_;
 };
 
 // A stream of bytes: a TCP connection, a serial port or a file.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/clock.hpp"
 #include "report/document.hpp"
 #include "report/text.hpp"
 #include "result/labels.hpp"
@@ -39,8 +40,7 @@ std::string method_text(const Result& result) {
 Heading heading_of(const Results& results) {
   const auto subject = common(results, [](const Result& r) { return r.call.empty() ? r.name : r.call; });
   const auto target = common(results, &Result::target);
-  const auto clock =
-      common(results, [](const Result& r) { return result::clock_text(r.provenance.clock_hz); });
+  const auto clock = common(results, [](const Result& r) { return format_clock(r.provenance.clock_hz); });
   const auto waits = common(results, [](const Result& r) {
     return r.provenance.wait_states ? counted(r.provenance.wait_states, "wait state") : "";
   });

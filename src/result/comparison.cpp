@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "result/labels.hpp"
 #include "result/significance.hpp"
@@ -20,16 +21,17 @@ constexpr std::array setting_names{"call",        "target",  "flags", "compiler"
 
 std::array<std::string, setting_names.size()> settings_of(const Result& result) {
   const auto& made = result.provenance;
-  return {result.call,
-          result.target,
-          result.flags,
-          made.compiler,
-          result.backend == "host" ? "" : clock_text(made.clock_hz),  // The host's is measured, so it wavers.
-          std::to_string(made.wait_states),
-          result.backend,
-          result.timer,
-          made.timing_model,
-          made.seed ? std::to_string(*made.seed) : ""};
+  return {
+      result.call,
+      result.target,
+      result.flags,
+      made.compiler,
+      result.backend == "host" ? "" : format_clock(made.clock_hz),  // The host's is measured, so it wavers.
+      std::to_string(made.wait_states),
+      result.backend,
+      result.timer,
+      made.timing_model,
+      made.seed ? std::to_string(*made.seed) : ""};
 }
 
 // For each new result, the old one of the same name. The closest matches are made first.

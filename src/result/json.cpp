@@ -190,7 +190,7 @@ Results parse_results(std::string_view json, const std::string& origin) {
 }
 
 Results read_results(const std::filesystem::path& path) {
-  return parse_results(read_file(path), path.string());
+  return parse_results(read_text(path), path.string());
 }
 
 }  // namespace tickmark::result

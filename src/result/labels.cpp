@@ -1,4 +1,5 @@
 #include "result/labels.hpp"
+#include "base/clock.hpp"
 
 #include <fmt/core.h>
 
@@ -29,7 +30,7 @@ Facets facets_of(const Result& result, bool whole_call) {
   return {whole_call ? call_or_name(result) : result.name,
           result.target,
           result.flags,
-          clock_text(result.provenance.clock_hz),
+          format_clock(result.provenance.clock_hz),
           result.provenance.compiler,
           result.timer,
           result.backend};
@@ -84,13 +85,6 @@ std::string describe(const Result& result, const Results& among) {
   const auto found = std::ranges::find(among, facets_of(result, true),
                                        [](const Result& other) { return facets_of(other, true); });
   return found == among.end() ? result.name : named_labels(among)[found - among.begin()];
-}
-
-std::string clock_text(std::uint64_t hz) {
-  const auto value = static_cast<double>(hz);
-  if (hz >= 1'000'000'000) return fmt::format("{:.3g} GHz", value / 1e9);
-  if (hz >= 1'000'000) return fmt::format("{:g} MHz", value / 1e6);
-  return hz == 0 ? "" : fmt::format("{:g} kHz", value / 1e3);
 }
 
 }  // namespace tickmark::result

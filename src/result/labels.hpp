@@ -16,6 +16,4 @@ std::vector<std::string> named_labels(const Results& results);
 // Labels that stay the same when other results come and go, so that a history can be kept under them.
 std::vector<std::string> stable_labels(const Results& results);
 
-std::string clock_text(std::uint64_t hz);  // "168 MHz"
-
 }  // namespace tickmark::result

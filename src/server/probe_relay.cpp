@@ -14,7 +14,7 @@ using remote::Link;
 constexpr unsigned baud = 115'200;
 
 Link open_terminal() {
-  remote::Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+  Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
   std::array<char, 64> name{};
   if (unlockpt(terminal.number()) != 0 || ptsname_r(terminal.number(), name.data(), name.size()) != 0)
     throw RunError("cannot open a pseudo-terminal for the probe: {}", std::strerror(errno));

@@ -3,14 +3,9 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
-#include <cstring>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -70,60 +65,15 @@ std::string required_program(const std::string& name, std::string_view package) 
   throw InputError("the playground's sandbox needs {}; to get it: sudo apt install {}", name, package);
 }
 
-// It gets a session of its own, and none of our environment or open connections.
-class Child {
- public:
-  Child(const Words& command, const fs::path& output, int log) {
-    std::vector<char*> arguments;
-    for (const auto& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-    arguments.push_back(nullptr);
-    std::array<char*, 1> environment{};
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    const int error =
-        posix_spawn(&id_, arguments[0], &actions, &attributes, arguments.data(), environment.data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) throw RunError("cannot start the sandbox: {}", std::strerror(error));
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-
-  // The group holds the first process of the sandbox, whose end takes all the others with it.
-  ~Child() {
-    if (id_ == 0) return;
-    kill(-id_, SIGKILL);
-    wait();
-  }
-
-  int wait() {
-    int status = 0;
-    waitpid(std::exchange(id_, 0), &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  }
-
- private:
-  pid_t id_ = 0;
-};
-
 // Standard error, split into the progress bar and the rest.
 struct Log {
   std::string text, progress;
 
   // False at its end.
-  bool read_from(const remote::Descriptor& pipe) {
-    std::array<char, 1 << 16> chunk;
-    const auto count = read(pipe.number(), chunk.data(), chunk.size());
-    if (count <= 0) return false;
-    if (text.size() < log_limit) text.append(chunk.data(), count);
+  bool read_from(const Descriptor& pipe) {
+    std::string part;
+    if (pipe.read_into(part) <= 0) return false;
+    if (text.size() < log_limit) text += part;
     constexpr std::string_view bar_end = "\033[K";
     for (std::size_t end = 0; (end = text.find(bar_end, end)) != text.npos;) {
       const std::size_t begin = std::min(text.rfind('\r', end), end);
@@ -135,7 +85,7 @@ struct Log {
   }
 };
 
-std::string follow(const remote::Descriptor& pipe, std::chrono::duration<double> time_limit,
+std::string follow(const Descriptor& pipe, std::chrono::duration<double> time_limit,
                    const Sandbox::Watcher& watch) {
   Log log;
   const auto deadline = remote::after(time_limit);
@@ -160,7 +110,8 @@ Sandbox::Sandbox(const Settings& settings) : time_limit_(settings.time_limit) {
                fmt::format("--fsize={}", output_limit), "--core=0"};
   launcher_ +=
       {required_program("bwrap", "bubblewrap"), "--unshare-all", "--unshare-user", "--die-with-parent"};
-  launcher_ += {"--cap-drop", "ALL", "--hostname", "playground", "--dev-bind", "/dev/null", "/dev/null"};
+  launcher_ +=
+      {"--clearenv", "--cap-drop", "ALL", "--hostname", "playground", "--dev-bind", "/dev/null", "/dev/null"};
   launcher_ += {"--size", std::to_string(scratch_limit), "--tmpfs", "/tmp"};
   launcher_ += system_mounts();
   launcher_ += own_mounts();
@@ -203,13 +154,14 @@ Finished Sandbox::run(const Words& arguments, const std::vector<Source>& files, 
   command += {"--ro-bind", sources, "/job", "--chdir", "/job", "--remount-ro", "/", "--", program};
   command += arguments;
 
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw RunError("cannot start the sandbox: {}", std::strerror(errno));
-  const remote::Descriptor log(ends[0]);
-  Child child(command, output, remote::Descriptor(ends[1]).number());
+  write_file(output, "");
+  Pipe log = open_pipe();
+  // Its group holds the first process of the sandbox, whose end takes all the others with it.
+  const Child child(command, input_of(""), Descriptor(open(output.c_str(), O_WRONLY | O_CLOEXEC)),
+                    log.writer);
+  log.writer.close();
 
-  Finished finished{.err = follow(log, time_limit_, watch)};
+  Finished finished{.err = follow(log.reader, time_limit_, watch)};
   finished.status = child.wait();
   if (fs::file_size(output) >= output_limit)
     throw RunError("the results pass the limit of {} MiB; try fewer inputs", output_limit >> 20);

@@ -99,6 +99,9 @@ struct Chip {
   std::string evidence;  // "measured on this chip", "measured on this core" or "from the manual only".
   std::string error;     // Of the model against those measurements, in a few words. May be empty.
 
+  // What the user's own chip files say, whatever their layout and comments. Empty for one of our chips.
+  std::string users_text;
+
   const Memory& memory(const std::string& name) const;  // Throws InputError, listing the names.
   const Memory* memory_at(Address address) const;
   const Memory& backing(const Memory& memory) const;  // Itself, or what it is now an alias of.
@@ -113,9 +116,5 @@ Chip at_clock(Chip chip, std::uint64_t clock_hz);
 
 // What stands behind a count at the chip's present settings, for a result to state.
 std::string evidence_of(const Chip& chip);
-
-// "168MHz", "32.768 kHz" or "8000000". Throws InputError.
-std::uint64_t parse_clock(std::string_view text);
-std::string format_clock(std::uint64_t clock_hz);
 
 }  // namespace tickmark::target

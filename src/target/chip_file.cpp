@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "target/chip.hpp"
@@ -24,7 +25,7 @@ constexpr AddressRange core_registers{0xE0000000, 0x20000000};
 fs::path chip_folder() { return data_directory() / "targets"; }
 
 fs::path find_chip_file(const std::string& name, const fs::path& folder) {
-  if (name.ends_with(".toml") || name.ends_with(".TOML")) return folder / name;
+  if (has_extension(name, ".toml")) return folder / name;
   const auto names = chip_names();
   if (std::ranges::find(names, name) == names.end()) {
     throw InputError("unknown target '{}'; give a .toml file or one of {}", name, fmt::join(names, ", "));
@@ -242,6 +243,7 @@ class ChipReader {
       file.section("settings")->require("clock");
     }
     if (file.has("core")) read_core(file, chip_);
+    if (path.parent_path() != chip_folder()) chip_.users_text += file.canonical_text();
     chip_.name = path.stem().string();
     file.read("name", chip_.name);
     file.read("description", chip_.description);

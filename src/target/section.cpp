@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -20,31 +21,10 @@ namespace {
 
 constexpr std::size_t file_limit = 64 << 10;
 
-// TOML must be UTF-8, but a comment saved as Latin-1 is no reason to refuse a file.
-void blank_foreign_comments(std::string& text) {
-  bool in_comment = false;
-  char quote = 0;
-  for (char& c : text) {
-    if (c == '\n') {
-      in_comment = false;
-      quote = 0;
-    } else if (in_comment) {
-      if (c & 0x80) c = ' ';
-    } else if (quote) {
-      if (c == quote) quote = 0;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else {
-      in_comment = c == '#';
-    }
-  }
-}
-
 }  // namespace
 
 Section Section::parse(const std::filesystem::path& path) {
-  auto text = read_file(path, file_limit);
-  blank_foreign_comments(text);
+  const auto text = read_text(path, file_limit);
   try {
     auto file = std::make_shared<const toml::table>(toml::parse(text, path.string()));
     return Section(std::make_shared<const Table>(Table{file, *file}));
@@ -69,6 +49,12 @@ void Section::blame(const std::string& key, const std::function<void()>& action)
   } catch (const InputError& error) {
     refuse(key, error.what());
   }
+}
+
+std::string Section::canonical_text() const {
+  std::ostringstream text;
+  text << table_->entries;
+  return text.str();
 }
 
 bool Section::has(const std::string& key) const { return table_->entries.contains(key); }

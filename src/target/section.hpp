@@ -21,6 +21,7 @@ class Section {
   void require(const std::string& key) const;
   bool has(const std::string& key) const;
   Keys keys() const;
+  std::string canonical_text() const;  // The same for any order of keys, layout and comments.
   std::optional<Section> section(const std::string& key) const;
   std::vector<Section> sections(const std::string& key) const;  // A list of tables.
 

@@ -39,9 +39,12 @@ std::string definition_of(const Kept& kept, const std::string& symbol, Language 
   }
   std::string chooser, value = kept.expression;
   if (!kept.parameters.empty()) {
-    chooser =
-        fmt::format("template <class R> constexpr auto {}_of(R (*f){}) -> decltype(f) {{ return f; }}\n",
-                    symbol, kept.parameters);
+    const auto choose = [&](const char* types, const char* pointer) {
+      chooser += fmt::format("template <{}> constexpr auto {}_of(R ({}f){}) -> decltype(f) {{ return f; }}\n",
+                             types, symbol, pointer, kept.parameters);
+    };
+    choose("class R, class C", "C::*");
+    if (kept.parameters.ends_with(')')) choose("class R", "*");  // Only a member can have qualifiers.
     value = fmt::format("{}_of({})", symbol, value);
   }
   return fmt::format(

@@ -23,7 +23,7 @@ bool mentions(std::string_view text, std::string_view name);
 // taken, a function keeps its ordinary interface, and its code is that of an external function.
 struct Kept {
   std::string name, expression;
-  std::string parameters;  // Chooses among overloads: "(int, float)".
+  std::string parameters;  // Chooses among overloads: "(int, float) const".
 };
 
 // Source text that defines `symbol` as that expression's value.

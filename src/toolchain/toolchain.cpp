@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/parallel.hpp"
 #include "toolchain/recipe.hpp"
 #include "toolchain/sources.hpp"
 #include "toolchain/tools.hpp"
@@ -63,8 +64,7 @@ class Driver {
 
   Built build(Reach reach) {
     std::vector<Object> objects(build_.files.size());
-    run_in_parallel(objects.size(), available_cores(),
-                    [&](std::size_t i) { objects[i] = compile(i, reach); });
+    run_in_parallel(objects.size(), build_.threads, [&](std::size_t i) { objects[i] = compile(i, reach); });
     Built built;
     try {
       built.program = link(objects, reach);

@@ -26,6 +26,7 @@ struct Build {
   Words flags;                                        // They follow the chip's own and -O2.
   std::map<std::filesystem::path, Words> file_flags;  // For compiling one file, before `flags`.
   Placement placement;
+  unsigned threads = 1;  // Files to compile at a time.
 
   // Functions and variables to keep, even if static, unused or templates, with their ordinary interface.
   std::vector<std::string> keep;

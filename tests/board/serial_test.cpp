@@ -42,7 +42,7 @@ TEST_F(Serial, ReadsATcpPortThatStaysOpen) {
 }
 
 TEST_F(Serial, ReadsATerminalFromTheMiddleOfARun) {
-  remote::Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
+  Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
   ASSERT_EQ(unlockpt(terminal.number()), 0);
   const std::jthread board([&, text = output()](const std::stop_token& stop) {
     for (std::size_t at = text.size() / 2; !stop.stop_requested(); std::this_thread::sleep_for(5ms)) {

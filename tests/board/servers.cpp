@@ -2,35 +2,18 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include "result/json.hpp"
-
-extern char** environ;
 
 namespace tickmark::test {
 
 using namespace std::chrono_literals;
 
-Background::Background(const Words& command) {
-  std::vector<char*> arguments;
-  for (const auto& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, 1, scratch_.write("output", "").c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, 1, 2);
-  const int error = posix_spawnp(&pid_, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw InputError("cannot start {}", command.front());
-}
+Background::Background(const Words& command)
+    : output_(open(scratch_.write("output", "").c_str(), O_WRONLY | O_CLOEXEC)),
+      child_(command, input_of(""), output_, output_) {}
 
 Background::~Background() {
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
   if (testing::Test::HasFailure()) std::cerr << output();
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <optional>
 #include <ostream>
@@ -30,7 +28,8 @@ class Background {
 
  private:
   Scratch scratch_;
-  pid_t pid_;
+  Descriptor output_;
+  Child child_;
 };
 
 // `tickmark sim --gdb`, holding a firmware that does nothing.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/clock.hpp"
 #include "sim/machine.hpp"
 #include "support/command.hpp"
 
@@ -138,7 +139,7 @@ const std::string& image() {
 
 Cycles count(const Rule& rule) {
   auto chip = target::load_chip(rule.chip);
-  if (rule.clock) chip = at_clock(chip, target::parse_clock(rule.clock));
+  if (rule.clock) chip = at_clock(chip, parse_clock(rule.clock));
   const Address code = chip.memory(rule.code_in ? rule.code_in : chip.code_memory).range.begin + 0x100;
   const Address data = chip.memory(chip.data_memory).range.begin + 0x400;
   const auto slot = image().substr((&rule - rules) * slot_bytes, slot_bytes);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "measure/benchmarks/host_calibration.hpp"
 #include "measure/benchmarks/regions.hpp"
 #include "measure/benchmarks/simulated_board.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "measure/backend.hpp"
 #include "measure/benchmarks/agreement.hpp"
 #include "measure/benchmarks/benchmarks.hpp"

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "measure/probe/placement.hpp"
 
@@ -43,12 +44,12 @@ Clocks::Clocks(const Variant& variant) : chip_(variant.chip), asked_for_(variant
   if (hz == after_reset) return;
   if (chip_.clock_setup != "stm32f4") {
     throw InputError("Tickmark cannot set the clock of a board with {}; drop --clock to measure at its {}",
-                     chip_.name, target::format_clock(after_reset));
+                     chip_.name, format_clock(after_reset));
   }
   pll_ = find_pll(hz);
   if (!pll_) {
     throw InputError("the PLL of {} cannot make exactly {}; try a whole number of MHz", chip_.name,
-                     target::format_clock(hz));
+                     format_clock(hz));
   }
 }
 

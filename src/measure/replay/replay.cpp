@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "measure/replay/cases.hpp"
@@ -122,8 +123,7 @@ class Replayer {
 
     const json config = entries(record, "config");
     if (config.contains("layout")) result.group += " " + config["layout"].get<std::string>();
-    if (config.contains("clock"))
-      chip = at_clock(chip, target::parse_clock(config["clock"].get<std::string>()));
+    if (config.contains("clock")) chip = at_clock(chip, parse_clock(config["clock"].get<std::string>()));
     chip.settings.write_buffer = config.value("write_buffer", chip.settings.write_buffer);
     run_case(cortex_m_case(record), std::move(chip), options_, result);
   }
@@ -159,7 +159,7 @@ nlohmann::ordered_json json_of(const Replayed& replayed) {
 }  // namespace
 
 std::vector<Replayed> replay(const std::filesystem::path& file, const ReplayOptions& options) {
-  std::istringstream lines(read_file(file));
+  std::istringstream lines(read_text(file));
   Replayer replayer(options);
   std::vector<Replayed> results;
   std::size_t number = 0;
