@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <random>
 
-#include "result/json.hpp"
-#include "support/command.hpp"
+#include "support/results.hpp"
 #include "support/shared.hpp"
 
 namespace tickmark {
@@ -16,12 +15,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 constexpr const char* program = "tests/gates/firmware/mixed.c";
-
-result::Results results_of(Words arguments) {
-  const auto run = test::run_tickmark(arguments += {"--format", "json"});
-  EXPECT_EQ(run.status, 0) << run.err;
-  return result::parse_results(run.out, "the output");
-}
 
 Cycles sum(const auto& items, auto cycles) {
   Cycles total = 0;
@@ -71,7 +64,7 @@ TEST_P(EveryCore, ExplainsExactlyTheCyclesThatRunCounts) {
     inputs += {"--call", fmt::format("mixed({}, {})", random() % 30'000, random() % 300)};
   }
   inputs += options;
-  const auto with_inputs = [&](Words command) { return results_of(command += inputs); };
+  const auto with_inputs = [&](Words command) { return test::measured(command += inputs); };
   const auto counted = with_inputs({"run"}), explained = with_inputs({"explain"});
   const auto interpreted = with_inputs({"explain", "--engine", "interpreter"});
   ASSERT_EQ(explained.size(), counted.size());
@@ -88,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(Explain, EveryCore,
                                          "--target openmsp430", "--target msp430f1611"));
 
 TEST(Explain, CountsRecursionOnceAndSeesTailCalls) {
-  const auto results = results_of({"explain", program, "--call", "wrapper(12)"});
+  const auto results = test::measured({"explain", program, "--call", "wrapper(12)"});
   const auto& explanation = results.at(0).explanations.at(0);
   const auto& tree = function_named(explanation, "tree");
   EXPECT_EQ(tree.calls, 465U);
@@ -108,7 +101,7 @@ TEST(Explain, ShowsWhereTheSlowInputLoses) {
 }
 
 TEST(Explain, CoversWholeFirmware) {
-  const auto results = results_of({"explain", program});
+  const auto results = test::measured({"explain", program});
   const auto simulated = test::run_tickmark({"sim", program});
   const auto& explanation = results.at(0).explanations.at(0);
   EXPECT_THAT(simulated.err, HasSubstr(fmt::format("after {} cycles", explanation.cycles)));
@@ -117,8 +110,8 @@ TEST(Explain, CoversWholeFirmware) {
 }
 
 TEST(Explain, CoversBenchmarkFiles) {
-  const auto explained = results_of({"explain", "tests/gates/firmware/benchmark.c"});
-  const auto counted = results_of({"run", "tests/gates/firmware/benchmark.c"});
+  const auto explained = test::measured({"explain", "tests/gates/firmware/benchmark.c"});
+  const auto counted = test::measured({"run", "tests/gates/firmware/benchmark.c"});
   expect_to_add_up(explained.at(0).explanations.at(0), counted.at(0).cycles.value().max);
   expect_to_add_up(explained.at(0).explanations.at(1), counted.at(0).cycles.value().min);
 }
@@ -127,7 +120,7 @@ TEST(Explain, ExportsWhatCallgrindAnnotateReads) {
   if (!find_program("callgrind_annotate")) GTEST_SKIP() << "valgrind is not installed";
   const test::Scratch scratch;
   const auto file = scratch.path("callgrind.out");
-  const auto results = results_of({"explain", program, "--call", "wrapper(3)"});
+  const auto results = test::measured({"explain", program, "--call", "wrapper(3)"});
   ASSERT_EQ(test::run_tickmark({"explain", program, "--call", "wrapper(3)", "-o", file}).status, 0);
   const auto annotated = run_process({"callgrind_annotate", "--show=Cycles", "--threshold=100", file});
   EXPECT_EQ(annotated.err, "");

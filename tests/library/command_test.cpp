@@ -19,14 +19,6 @@ const result::Result& named(const result::Results& results, const std::string& n
   return results.at(std::ranges::find(results, name, &result::Result::name) - results.begin());
 }
 
-Words with(Words words, const Words& more) { return words += more; }
-
-void expect_refusal(const Words& command, const std::string& phrase, int status = 2) {
-  const Finished finished = run_tickmark(command);
-  EXPECT_EQ(finished.status, status) << join_words(command);
-  EXPECT_THAT(finished.err, HasSubstr(phrase));
-}
-
 TEST(Benchmarks, CountTheirOwnInstructionsAndNothingElse) {
   const auto results = measure_json({variety, "--target", "cortex-m4f"});
   auto counts = counts_of(results);
@@ -42,11 +34,11 @@ TEST(Benchmarks, CountTheirOwnInstructionsAndNothingElse) {
 
 TEST(Benchmarks, RepeatWithoutRestoringAndDoNotDependOnThreadsOrEngine) {
   const Words command{variety, "--repeat", "3", "--filter", "remembers", "--clock", "168MHz"};
-  const auto results = measure_json(with(command, {"--jobs", "1"}));
+  const auto results = measure_json(command + Words{"--jobs", "1"});
   const result::Sample& sample = results.at(0).samples.at(100);
   EXPECT_LT(sample.repeats.at(1), sample.repeats.at(2));
   EXPECT_LT(sample.warm.value(), sample.cycles);
-  EXPECT_EQ(measure_json(with(command, {"--jobs", "3", "--engine", "interpreter"})), results);
+  EXPECT_EQ(measure_json(command + Words{"--jobs", "3", "--engine", "interpreter"}), results);
 }
 
 TEST(Benchmarks, SayWhatIsWrongWithEachAndKeepTheRest) {
@@ -73,7 +65,7 @@ TEST(Benchmarks, SayWhatIsWrongWithEachAndKeepTheRest) {
 
 TEST(Benchmarks, AreExplainedToTheCycle) {
   for (const Words& chip : {Words{"--clock", "168MHz"}, Words{"--target", "openmsp430"}}) {
-    for (const auto& result : measure_json(with({variety}, chip), 0, "explain")) {
+    for (const auto& result : measure_json(Words{variety} + chip, 0, "explain")) {
       Cycles sum = 0;
       for (const auto& instruction : result.explanations.at(0).instructions) sum += instruction.cycles;
       EXPECT_EQ(sum, result.cycles->max) << result.name;
@@ -99,7 +91,7 @@ TEST(Regions, OfAProgramsOwnMainAreSampledOnEachPass) {
 
 void expect_timer_agrees(const Words& command, const std::string& timer) {
   SCOPED_TRACE(join_words(command) + " --timer " + timer);
-  const auto timed = measure_json(with(command, {"--timer", timer}));
+  const auto timed = measure_json(command + Words{"--timer", timer});
   EXPECT_EQ(counts_of(timed), counts_of(measure_json(command)));
   EXPECT_EQ(timed.at(0).timer, timer);
   for (const auto& result : timed) EXPECT_THAT(result.notes, Not(Contains(HasSubstr("off the true count"))));
@@ -135,7 +127,7 @@ TEST(Timers, NeverGiveAWrongLapInSilence) {
   EXPECT_FALSE(results[0].cycles);
 
   const Words slow_flash{variety, "--filter", "branches", "--target", "stm32f103", "--clock", "72MHz"};
-  const auto timed = measure_json(with(slow_flash, {"--timer", "dwt"}));
+  const auto timed = measure_json(slow_flash + Words{"--timer", "dwt"});
   EXPECT_EQ(counts_of(timed) == counts_of(measure_json(slow_flash)), timed.at(0).notes.empty());
 
   expect_refusal({"run", variety, "--timer", "dwt", "--target", "cortex-m0"}, "dwt is absent");

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <gmock/gmock.h>
-
 #include <map>
 #include <string>
 
 #include "measure/variant.hpp"
-#include "result/json.hpp"
-#include "support/command.hpp"
+#include "support/results.hpp"
 
 namespace tickmark::test {
 
@@ -24,10 +21,7 @@ inline measure::Variant build_program(const measure::Request& request, const std
 
 inline result::Results measure_json(const Words& arguments, int status = 0,
                                     const std::string& command = "run") {
-  Words line{command, "--format", "json"};
-  const Finished finished = run_tickmark(line += arguments);
-  EXPECT_EQ(finished.status, status) << join_words(line) << '\n' << finished.err;
-  return result::parse_results(finished.out, "the output");
+  return measured(Words{command} + arguments, status);
 }
 
 // Each result's cycles, input by input.
