@@ -179,7 +179,7 @@ void add_labelled_remarks(Document& document, const Results& results) {
 void add_evidence(Document& document, const Results& results) {
   std::vector<std::string> said;
   for (const auto& result : results) {
-    auto evidence = joined({result.evidence, result.bound ? result.bound->model_error : ""}, "; ");
+    auto evidence = joined({result.evidence, result.bound ? result.bound->model_error : ""}, ". Its error: ");
     if (evidence.empty()) continue;
     auto text =
         fmt::format("Timing model of {}: {}{}", result.target, evidence, evidence.ends_with('.') ? "" : ".");

@@ -1,6 +1,6 @@
 import { callText, count, element } from "../shared/dom";
-import { functionsTable, listing, reasonsTable } from "../shared/listing";
-import { colorOf, Plot, plotHistogram, plotSamples, plotVariants, sweeps, sweepTitle } from "../shared/plots";
+import { functionsTable, listing, loopsTable, reasonsTable } from "../shared/listing";
+import { Plot, plotSweeps, plotVariants, swatch } from "../shared/plots";
 import type { Explanation, Sample, Variant } from "../shared/result";
 import type { Block } from "./api";
 import { drawBlock } from "./blocks";
@@ -10,12 +10,6 @@ import { button, part } from "./page";
 export type OnPick = (variant: Variant, sample?: Sample) => void;
 
 let plots: Plot[] = [];
-
-function swatch(variant: Variant): HTMLElement {
-  const node = element("span", "swatch");
-  node.style.background = colorOf(variant);
-  return node;
-}
 
 // These lead to a listing without a mouse, and where there is no plot.
 function listingButtons(variants: Variant[], onPick: OnPick): HTMLElement {
@@ -31,20 +25,7 @@ function listingButtons(variants: Variant[], onPick: OnPick): HTMLElement {
 export function showResults(blocks: Block[], variants: Variant[], onPick?: OnPick): void {
   for (const plot of plots) plot.destroy();
   part("results").replaceChildren(...blocks.map(drawBlock));
-  const section = (): Element => part("results").appendChild(element("div", "plots"));
-  plots = [];
-  const swept = sweeps(variants);
-  for (const group of swept) {
-    if (swept.length > 1) part("results").append(element("h2", "", sweepTitle(group)));
-    const parent = section();
-    if (group.some(({ result }) => (result.samples?.length ?? 0) > 1)) plots.push(plotSamples(parent, group, onPick));
-    plots.push(plotHistogram(parent, group));
-  }
-  if (variants.length > 1) {
-    const bars = section();
-    bars.classList.add("bars");
-    plots.push(...plotVariants(bars, variants));
-  }
+  plots = [...plotSweeps(part("results"), variants, onPick), ...plotVariants(part("results"), variants)];
   if (onPick) part("results").append(listingButtons(variants, onPick));
 }
 
@@ -57,6 +38,7 @@ export function showListing(variant: Variant, run: Explanation, onHover: (key?: 
     title,
     listing(run, undefined, onHover),
     element("div", "columns", functionsTable(run), reasonsTable(run)),
+    run === bound?.path ? loopsTable(bound) : "",
   );
   title.tabIndex = -1;
   title.focus({ preventScroll: true });

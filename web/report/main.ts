@@ -1,8 +1,8 @@
 // Adds plots and listings to the report page, whose tables and verdicts need no script.
 
 import { callText, count, element } from "../shared/dom";
-import { flameGraph, functionsTable, listing, reasonsTable } from "../shared/listing";
-import { colorOf, plotHistogram, plotSamples, plotVariants, sweeps, sweepTitle } from "../shared/plots";
+import { flameGraph, functionsTable, listing, loopsTable, reasonsTable } from "../shared/listing";
+import { plotSweeps, plotVariants, swatch } from "../shared/plots";
 import type { Explanation, Result, Variant } from "../shared/result";
 
 interface Data {
@@ -10,29 +10,15 @@ interface Data {
   report: { results: Result[] };
 }
 
-function addPlots(page: Element, variants: Variant[]): void {
-  const section = (): Element => page.appendChild(element("section", "plots"));
-  if (variants.length > 1) plotVariants(section(), variants);
-  const swept = sweeps(variants);
-  for (const group of swept) {
-    if (swept.length > 1) page.append(element("h2", "", sweepTitle(group)));
-    const parent = section();
-    if (group.some(({ result }) => (result.samples?.length ?? 0) > 1)) plotSamples(parent, group);
-    plotHistogram(parent, group);
-  }
-}
-
 function explained(variant: Variant, named: boolean, title: string, slow: Explanation, fast?: Explanation): Element {
-  const swatch = element("span", "swatch");
-  swatch.style.background = colorOf(variant);
-  const label = named ? [swatch, element("span", "faint", variant.label)] : [];
+  const label = named ? [swatch(variant), element("span", "faint", variant.label)] : [];
   const details = element("details", "", element("summary", "", title, ...label));
   // A listing can have many thousands of rows, so it is built when it is first opened.
   const fill = (): void => {
     const against = fast && `${callText(variant.result.name, fast.args)}, which takes ${count(fast.cycles)} cycles`;
     details.append(
       element("div", "columns", functionsTable(slow), reasonsTable(slow)),
-      flameGraph(slow),
+      slow === variant.result.bound?.path ? loopsTable(variant.result.bound) : flameGraph(slow),
       against ? element("p", "faint", `Red marks where it loses to ${against}.`) : "",
       listing(slow, fast),
     );
@@ -56,5 +42,6 @@ function addListings(page: Element, variants: Variant[]): void {
 const { labels, report }: Data = JSON.parse(document.getElementById("data")!.textContent!);
 const variants = report.results.map((result, index) => ({ label: labels[index], index, result }));
 const page = document.querySelector("main")!;
-addPlots(page, variants);
+plotVariants(page, variants);
+plotSweeps(page, variants);
 addListings(page, variants);

@@ -27,6 +27,11 @@ export function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
+// As a call expression would have it. String() drops the sign of a zero.
+export function valueText(value: Value): string {
+  return Object.is(value, -0) ? "-0.0" : String(value);
+}
+
 export function callText(name: string, args: Value[]): string {
-  return `${name}(${args.map((value) => shortened(String(value), 28)).join(", ")})`;
+  return `${name}(${args.map((value) => shortened(valueText(value), 28)).join(", ")})`;
 }

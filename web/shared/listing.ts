@@ -1,5 +1,5 @@
 import { count, element, percent } from "./dom";
-import type { Explanation, Instruction, Reasons } from "./result";
+import type { Bound, Explanation, Instruction, Reasons } from "./result";
 
 function row(className: string, ...cells: HTMLElement[]): HTMLTableRowElement {
   return element("tr", className, ...cells);
@@ -23,18 +23,36 @@ function share(text: string, part: number, whole: number): HTMLElement {
   return cell;
 }
 
-export function functionsTable({ functions, cycles }: Explanation): HTMLElement {
+// A worst path has no frames, and so no totals.
+export function functionsTable({ functions, cycles, frames }: Explanation): HTMLElement {
   const rows = functions.map(({ name, self, total, calls }) =>
     row(
       "",
       figure(count(self)),
       share(percent(self, cycles), self, cycles),
-      figure(count(total)),
-      figure(calls ? count(calls) : ""),
+      ...(frames ? [figure(count(total)), figure(calls ? count(calls) : "")] : []),
       element("td", "code", name),
     ),
   );
-  return table("", ["self", "share", "total", "calls"], ["function"], rows);
+  return table("", ["self", "share", ...(frames ? ["total", "calls"] : [])], ["function"], rows);
+}
+
+function place(file: string = "", line: number = 0): string {
+  return sourceKey(file.split("/").pop(), line);
+}
+
+export function loopsTable({ loops = [], worst }: Bound): HTMLElement | string {
+  const rows = loops.map(({ cycles, iterations, function: name = "", file, line, address, annotated }) =>
+    row(
+      "",
+      figure(count(cycles)),
+      share(percent(cycles, worst), cycles, worst),
+      figure(count(iterations)),
+      element("td", "code", `${name} (${line ? place(file, line) : address.toString(16)})`),
+      element("td", "", annotated ? "annotated" : ""),
+    ),
+  );
+  return rows.length > 0 ? table("", ["cycles", "share", "iterations"], ["loop", ""], rows) : "";
 }
 
 function costliestFirst(reasons: Reasons): [string, number][] {
@@ -117,7 +135,7 @@ export function listing(slow: Explanation, fast?: Explanation, onHover?: (key?: 
     if (entering) rows.push(spanning("function", instruction.function ?? ""));
     const text = source.get(key);
     if (text && (entering || sourceKey(all[i - 1].file, all[i - 1].line) !== key)) {
-      add(spanning("source", element("span", "faint", sourceKey(file.split("/").pop(), line)), "  ", text));
+      add(spanning("source", element("span", "faint", place(file, line)), "  ", text));
     }
     const [cycles, other] = [ours.get(address)?.cycles ?? 0, theirs.get(address)?.cycles ?? 0];
     add(

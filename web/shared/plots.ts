@@ -29,8 +29,14 @@ Chart.defaults.plugins.legend.labels.boxWidth = 12;
 // After Okabe and Ito's palette, which colour-blind readers can tell apart.
 const palette = ["#1f83c4", "#e06c1a", "#009e73", "#cc79a7", "#d9a400", "#56b4e9", "#8c6bd1", "#8d99a6"];
 
-export function colorOf(variant: Variant): string {
+function colorOf(variant: Variant): string {
   return palette[variant.index % palette.length];
+}
+
+export function swatch(variant: Variant): HTMLElement {
+  const node = element("span", "swatch");
+  node.style.background = colorOf(variant);
+  return node;
 }
 
 // Each plot is appended to a parent that is already on the page. Call `destroy` before replacing it.
@@ -63,7 +69,7 @@ function extent(values: number[]): [low: number, high: number] {
 }
 
 // The results of more than one input, in groups that can share axes because they have the same inputs.
-export function sweeps(variants: Variant[]): Variant[][] {
+function sweeps(variants: Variant[]): Variant[][] {
   const byInputs = new Map<string, Variant[]>();
   for (const variant of variants) {
     const { call, name, histogram, samples } = variant.result;
@@ -75,7 +81,7 @@ export function sweeps(variants: Variant[]): Variant[][] {
   return [...byInputs.values()];
 }
 
-export function sweepTitle(group: Variant[]): string {
+function sweepTitle(group: Variant[]): string {
   return [...new Set(group.map(({ result }) => result.call ?? result.name))].join(", ");
 }
 
@@ -107,22 +113,16 @@ function thinned(points: Point[]): Point[] {
   return [...cells.values()];
 }
 
-export function plotSamples(
-  parent: Element,
-  variants: Variant[],
-  onPick?: (variant: Variant, sample: Sample) => void,
-): Plot {
+type OnPick = (variant: Variant, sample: Sample) => void;
+
+function plotSamples(parent: Element, variants: Variant[], onPick?: OnPick): Plot {
   const swept = variants.map((variant) => sweptArgument(variant.result.samples ?? []));
   const argument = swept.every((index) => index === swept[0]) ? swept[0] : -1;
-  const series = variants.map((variant) =>
-    thinned(
-      (variant.result.samples ?? []).map((sample, i) => ({
-        x: argument < 0 ? i + 1 : Number(sample.args[argument]),
-        y: sample.cycles,
-        sample,
-      })),
-    ),
+  const all = variants.map(({ result: { samples = [] } }) =>
+    samples.map((sample, i) => ({ x: argument < 0 ? i + 1 : Number(sample.args[argument]), y: sample.cycles, sample })),
   );
+  const [min, max] = extent(all.flat().map((point) => point.x));
+  const series = all.map(thinned);
   const radius = series.some((points) => points.length > 300) ? 1.5 : 3;
   return draw(parent, "Cycles over inputs", {
     type: "scatter",
@@ -141,7 +141,8 @@ export function plotSamples(
       scales: {
         x: {
           title: axis(argument < 0 ? "input number" : `argument ${argument + 1}`).title,
-          bounds: "data",
+          min,
+          max,
           ticks: { includeBounds: false, maxRotation: 0, autoSkipPadding: 16 },
         },
         y: { ...axis("cycles"), beginAtZero: true },
@@ -164,7 +165,7 @@ export function plotSamples(
   });
 }
 
-export function plotHistogram(parent: Element, variants: Variant[]): Plot {
+function plotHistogram(parent: Element, variants: Variant[]): Plot {
   const mostBins = 64;
   const [low, high] = extent(variants.flatMap(({ result }) => (result.histogram ?? []).map(([cycles]) => cycles)));
   const width = Math.ceil((high - low + 1) / mostBins);
@@ -205,8 +206,20 @@ export function plotHistogram(parent: Element, variants: Variant[]): Plot {
   });
 }
 
+// For each group of inputs, a section with their cycles and their histogram.
+export function plotSweeps(parent: Element, variants: Variant[], onPick?: OnPick): Plot[] {
+  return sweeps(variants).flatMap((group, _, groups) => {
+    if (groups.length > 1) parent.append(element("h2", "", sweepTitle(group)));
+    const section = parent.appendChild(element("section", "plots"));
+    const listed = group.some(({ result }) => (result.samples?.length ?? 0) > 1);
+    return [...(listed ? [plotSamples(section, group, onPick)] : []), plotHistogram(section, group)];
+  });
+}
+
 // A bar for each variant in each of: cycles, code size and stack.
 export function plotVariants(parent: Element, variants: Variant[]): Plot[] {
+  if (variants.length < 2) return [];
+  const section = parent.appendChild(element("section", "plots bars"));
   const measures: [title: string, value: (result: Result) => number | undefined][] = [
     ["Max cycles", (result) => result.bound?.worst ?? result.cycles?.max],
     ["Code bytes", (result) => result.code_bytes],
@@ -214,7 +227,7 @@ export function plotVariants(parent: Element, variants: Variant[]): Plot[] {
   ];
   const bars = ([title, value]: typeof measures[number]): Plot =>
     draw(
-      parent,
+      section,
       title,
       {
         type: "bar",

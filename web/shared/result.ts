@@ -23,11 +23,14 @@ export interface SourceLine {
   text?: string;
 }
 
-export interface Instruction {
+interface Location {
   address: number;
   function?: string;
   file?: string;
   line?: number;
+}
+
+export interface Instruction extends Location {
   text: string;
   executions: number;
   cycles: number;
@@ -44,6 +47,13 @@ export interface Explanation {
   frames?: { parent: number; function: string; calls: number; total: number }[];
 }
 
+export interface Bound {
+  best: number;
+  worst: number;
+  loops?: (Location & { iterations: number; cycles: number; annotated?: boolean })[];
+  path?: Explanation;
+}
+
 export interface Result {
   name: string;
   call?: string;
@@ -54,7 +64,7 @@ export interface Result {
   histogram?: [cycles: number, inputs: number][];
   worst?: Sample;
   samples?: Sample[];
-  bound?: { best: number; worst: number; path?: Explanation };
+  bound?: Bound;
   explanations?: Explanation[];
   code_bytes?: number;
   stack_bytes?: number;
