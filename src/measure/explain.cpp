@@ -1,5 +1,7 @@
 #include "measure/explain.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "measure/backend.hpp"
 #include "measure/benchmarks/benchmarks.hpp"
@@ -46,9 +48,7 @@ std::optional<Result> explain_only_input(const Variant& variant) {
   }
   result.inputs = 1;
   result.exhaustive = inputs.exhaustive();
-
   result.stack_bytes = prepared.stack_bytes();
-
   return result;
 }
 
@@ -110,6 +110,8 @@ void add_explanations(PreparedMachine& prepared, const Input& slowest, const Inp
 result::Results explain(const Request& request) {
   if (request.files.empty())
     throw InputError("there is nothing to explain; give files, as in: tickmark explain f.c --call 'f(7)'");
+  if (!request.input.empty() && (!request.calls.empty() || !request.interrupt.empty()))
+    throw InputError("--input chooses among a benchmark's inputs; a call names its own, as in --call 'f(7)'");
   auto explaining = request;
   explaining.explain = explaining.cold = true;
   result::Results results;
@@ -118,6 +120,12 @@ result::Results explain(const Request& request) {
       throw InputError("only the simulator can explain cycles; choose a chip from `tickmark targets`");
     for (auto& result : explain_job(job)) results.push_back(std::move(result));
   }
+  const auto has_input = [&](const Result& result) {
+    return !result.explanations.empty() && result::to_text(result.explanations[0].args) == request.input;
+  };
+  if (!request.input.empty() && !interrupted() && std::ranges::none_of(results, has_input))
+    throw InputError("no benchmark gave a count for the input {}; `tickmark run --format csv` lists them",
+                     request.input);
   if (results.size() == 2) pair_up(results[0], results[1]);
   return results;
 }

@@ -72,7 +72,8 @@ struct Request {
 
   std::optional<Cycles> budget;
   bool constant_time = false;
-  bool explain = false;  // The slowest and fastest inputs.
+  bool explain = false;  // The slowest and fastest inputs,
+  std::string input;     // or this one of a benchmark.
 
   std::string timer, interrupt;
   std::string filter;  // Only the benchmarks whose names contain it.

@@ -10,6 +10,7 @@ export interface Job extends State {
   command: Command;
   format?: Format;
   filter?: string;
+  input?: string;
 }
 
 export interface Example extends Partial<State> {

@@ -1,6 +1,6 @@
 // Ties the editor and the settings to jobs, and jobs to the results.
 
-import { element } from "../shared/dom";
+import { element, valueText } from "../shared/dom";
 import { highlight } from "../shared/listing";
 import type { Result, Sample, Variant } from "../shared/result";
 import { cancel, perform, showLog, showStatus } from "./activity";
@@ -14,13 +14,14 @@ import { boardTarget, complete, fromFragment, State, toFragment } from "./state"
 
 const typingPause = 300; // In milliseconds.
 
-// One variant of a job, on one input. A benchmark cannot be given an input, so its slowest is explained.
+// One variant of a job, on one input.
 function explainingJob(job: Job, { call, name, target, flags, provenance }: Result, { args }: Sample): Job {
   return {
     ...job,
     command: "explain",
-    calls: call ? [`${name}(${args.join(", ")})`] : [],
+    calls: call ? [`${name}(${args.map(valueText).join(", ")})`] : [],
     filter: call ? "" : name,
+    input: call ? "" : args.join(),
     targets: [target],
     flags: flags ? [flags] : [],
     compilers: job.compilers.filter((compiler) => provenance.compiler.startsWith(`${compiler} `)),

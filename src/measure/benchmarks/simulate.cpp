@@ -140,13 +140,16 @@ class Sweep {
     const Request& request = variant_.request();
     Collector collector(blank_result(variant_, benchmark.name));
     Agreement agreement(timer_, variant_.chip);
+    std::optional<std::uint32_t> chosen;
     try {
       for (std::uint64_t done = 0; done < benchmark.inputs && !collector.should_stop(request);) {
         for (auto& [truth, reading] : measure_wave(benchmark, done)) {
           if (collector.should_stop(request)) break;
           if (reading) judge(agreement, truth, *reading);
-          collector.add({.args = benchmark.arguments(truth.repeats.front().input), .index = done++},
-                        truth.repeats, truth.warm);
+          const result::Arguments args = benchmark.arguments(truth.repeats.front().input);
+          const bool is_chosen = !request.input.empty() && result::to_text(args) == request.input;
+          if (is_chosen && !truth.repeats.back().fault) chosen = done;
+          collector.add({.args = args, .index = done++}, truth.repeats, truth.warm);
         }
         if (request.progress) request.progress({benchmark.name, done, benchmark.inputs});
       }
@@ -156,6 +159,7 @@ class Sweep {
     result::Result result = collector.finish(benchmark.inputs);
     if (!timer_.name.empty()) agreement.annotate(result);
     add_details(benchmark, result);
+    if (chosen) result.explanations = {workers_.front()->truth.explain(benchmark, *chosen)};
     return result;
   }
 
@@ -201,7 +205,7 @@ class Sweep {
     result.stack_bytes = stack_bytes;
     Bench& bench = workers_.front()->truth;
     note_helpers(bench.helpers_in(benchmark, result.worst->index), result.notes);
-    if (!variant_.request().explain) return;
+    if (!variant_.request().explain || !variant_.request().input.empty()) return;
     result.explanations = {bench.explain(benchmark, result.worst->index)};
     if (result.best->cycles < result.worst->cycles) {
       result.explanations.push_back(bench.explain(benchmark, result.best->index));
