@@ -12,6 +12,7 @@
 #include <optional>
 #include <random>
 
+#include "base/byte_order_mark.hpp"
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 
@@ -118,7 +119,7 @@ std::string read_text(const fs::path& path, std::size_t limit) {
         "{} holds null bytes, so it is binary or UTF-16 (as from PowerShell's >); give text saved as UTF-8",
         path.string());
   });
-  return utf8::replace_invalid(std::string_view(bytes).substr(utf8::starts_with_bom(bytes) ? 3 : 0));
+  return utf8::replace_invalid(without_byte_order_mark(bytes));
 }
 
 void check_writable(const fs::path& path) {

@@ -8,6 +8,7 @@
 #include "cli/parser.hpp"
 #include "cli/progress.hpp"
 #include "measure/request.hpp"
+#include "toolchain/object_store.hpp"
 
 namespace tickmark::cli {
 namespace {
@@ -85,6 +86,7 @@ int run_command_line(int argc, const char* const* argv) {
     if (!parsed.command) return parsed.exit_code;
     const Arguments arguments(parsed.given);
     check_destinations(arguments);
+    const auto objects = toolchain::ObjectStore::shared();  // For all of the command's builds.
     return parsed.command->run(arguments);
   } catch (const Interrupted& error) {
     return fail(error.what(), interrupted_status());

@@ -42,6 +42,12 @@ class Schedule {
     return !changed_.wait_for(lock, thread_delay, [&] { return all_handed_out(); });
   }
 
+  // The inputs of a thread that has failed will never be joined, so the others need not go on.
+  void abandon() {
+    const std::lock_guard lock(mutex_);
+    handed_out_ = end_;
+  }
+
   // Returns the routines of our own library that ran.
   std::set<std::string> work(PreparedMachine& prepared, const Inputs& inputs, bool warm) {
     Sweeper sweeper(prepared, inputs, warm);
@@ -142,11 +148,16 @@ result::Result sweep(PreparedMachine& prepared, const Inputs& inputs, bool warm)
   Schedule schedule(request, result, begin, end, checkpoint);
   std::vector<std::set<std::string>> helpers(std::clamp<std::uint64_t>(end - begin, 1, request.threads()));
   run_in_parallel(helpers.size(), request.threads(), [&](std::size_t thread) {
-    if (thread == 0) {
-      helpers[thread] = schedule.work(prepared, inputs, warm);
-    } else if (schedule.needs_another_thread()) {
-      PreparedMachine own(variant, prepared.call(), true);
-      helpers[thread] = schedule.work(own, inputs, warm);
+    try {
+      if (thread == 0) {
+        helpers[thread] = schedule.work(prepared, inputs, warm);
+      } else if (schedule.needs_another_thread()) {
+        PreparedMachine own(variant, prepared.call(), true);
+        helpers[thread] = schedule.work(own, inputs, warm);
+      }
+    } catch (...) {
+      schedule.abandon();
+      throw;
     }
   });
   checkpoint.save(result);

@@ -67,11 +67,8 @@ class ArmRecipe : public Recipe {
   Words runtime() const override {
     if (has_own_script(build_)) return {};
     write_file(script(), memory_script(build_) + read_file(data_directory() / "runtime/arm/sections.ld"));
-    const std::string object = folder_ / "startup.o";
-    Words command{compiler_.is_clang ? gcc : compiler_.path, "-c", data_directory() / "runtime/arm/startup.s",
-                  "-o", object};
-    run_tool(command += machine_flags(build_));
-    return {object};
+    Words command{compiler_.is_clang ? gcc : compiler_.path, data_directory() / "runtime/arm/startup.s"};
+    return {compile_runtime(command += machine_flags(build_), "startup.o")};
   }
 
   Words link_command(const Words& objects, const Words& options) const override {

@@ -49,8 +49,7 @@ class Msp430Recipe : public Recipe {
     command += compile_flags();
     command += build_.chip.flags;
     command += flags;
-    run_tool(command += {"-c", runtime_file(source), "-o", folder_ / object});
-    return folder_ / object;
+    return compile_runtime(command += {runtime_file(source)}, object);
   }
 
   Words startup() const {
@@ -111,9 +110,7 @@ class ClangRecipe final : public Msp430Recipe {
  private:
   // The linker script knows the library by this ending.
   std::string compile_library(const std::string& name) const {
-    const std::string object = name + ".tickmark-library.o";
-    if (fs::exists(folder_ / object)) return folder_ / object;
-    return compile("library/" + name, object,
+    return compile("library/" + name, name + ".tickmark-library.o",
                    {"-Os", "-ffunction-sections", "-fno-builtin", "-I", runtime_file("library")});
   }
 

@@ -42,6 +42,9 @@ Compiler find_compiler(const std::string& wanted, const std::string& usual);
 // Runs a compiler or linker. Throws InputError with its output if it fails.
 Finished run_tool(const Words& command);
 
+// Compiles a part of the runtime, while a build is going on, and returns the object. Throws as run_tool.
+std::string compile_runtime(const Words& command, const std::string& object_name);
+
 // Whether the flags name a linker script. Then the sources have their own start-up code too.
 bool has_own_script(const Build& build);
 

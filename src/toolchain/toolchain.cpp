@@ -1,12 +1,15 @@
 #include "toolchain/toolchain.hpp"
 
 #include <algorithm>
+#include <array>
 #include <future>
-#include <sstream>
 
+#include "base/byte_order_mark.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/parallel.hpp"
+#include "toolchain/diagnostics.hpp"
+#include "toolchain/object_store.hpp"
 #include "toolchain/recipe.hpp"
 #include "toolchain/sources.hpp"
 #include "toolchain/tools.hpp"
@@ -16,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_listed = 8;
-
 // How hard to look for the names to keep. Each step is taken only if the one before left a name missing.
 enum class Reach : std::uint8_t {
   mentioned,  // Point at a name from the sources that mention it.
@@ -26,26 +27,18 @@ enum class Reach : std::uint8_t {
   whole,      // Discard nothing, since no linker option names a local function of assembly or an object.
 };
 
-std::string largest_symbols(const program::Program& program, AddressRange region) {
-  std::vector<program::Symbol> symbols = program.symbols();
-  std::erase_if(symbols,
-                [&](const auto& symbol) { return symbol.size == 0 || !region.contains(symbol.address); });
-  std::ranges::stable_sort(symbols, std::greater{}, &program::Symbol::size);
-  symbols.resize(std::min(symbols.size(), largest_listed));
-  std::string list;
-  for (const auto& symbol : symbols) list += fmt::format("\n{:>9}  {}", symbol.size, symbol.name);
-  return list;
+// So that it is not taken for an option or a file of options.
+std::string as_argument(const fs::path& file) {
+  return file.string().starts_with('-') || file.string().starts_with('@') ? "." / file : file;
 }
 
-// A compiler's text, without the lines about the file that includes the user's.
-std::string without_wrapper(const std::string& diagnostics) {
-  std::istringstream lines(diagnostics);
-  std::string text;
-  for (std::string line; std::getline(lines, line);) {
-    const auto has = [&](const char* part) { return line.find(part) != line.npos; };
-    if (!has("from <command-line>") && !has("from <built-in>")) text += line + '\n';
-  }
-  return text;
+// The preprocessor skips a byte-order mark, but a .s file goes straight to the assembler, which does not.
+std::optional<std::string> unmarked_assembly(const fs::path& source) {
+  if (source.extension() != ".s") return {};
+  const std::string bytes = read_file(source);
+  const std::string_view text = without_byte_order_mark(bytes);
+  if (text.size() == bytes.size()) return {};
+  return fmt::format("# 1 \"{}\"\n{}", source.string(), text);
 }
 
 class Driver {
@@ -69,7 +62,8 @@ class Driver {
     try {
       built.program = link(objects, reach);
     } catch (const InputError& error) {
-      if (defines_inlines_ || !lacks_kept_function(error.what())) throw;
+      const auto is_missing = [&](const std::string& name) { return says_undefined(error.what(), name); };
+      if (defines_inlines_ || std::ranges::none_of(build_.keep, is_missing)) throw;
       defines_inlines_ = true;
       return build(reach);
     }
@@ -103,32 +97,26 @@ class Driver {
     std::map<std::string, Kept> definitions;  // By our symbol.
   };
 
-  // GNU ld and lld in turn.
-  bool lacks_kept_function(std::string_view diagnostics) const {
-    return std::ranges::any_of(build_.keep, [&](const std::string& name) {
-      return diagnostics.find("undefined reference to `" + name + "'") != diagnostics.npos ||
-             diagnostics.find("undefined symbol: " + name + "\n") != diagnostics.npos;
-    });
-  }
-
-  Words compile_command(const fs::path& source, const std::string& object, const Words& input) const {
+  const ObjectStore::Compiled& run_compiler(std::size_t index, const Words& arguments,
+                                            const std::string& input = {}) const {
+    const fs::path& source = build_.files[index];
+    const std::string stem = fmt::format("{}-{}", source.filename().string(), index);
     Words command{compiler_.path};
     command += recipe_->compile_flags();
     command += build_.chip.flags;
     command += {"-O2", "-g", "-ffunction-sections"};
     if (build_.file_flags.contains(source)) command += build_.file_flags.at(source);
     command += build_.flags;
-    command += {"-isystem", data_directory() / "include", "-c", "-o", object};
+    command += {"-isystem", data_directory() / "include"};
     // Link-time optimisation would otherwise name its sections at random.
-    command.push_back("-frandom-seed=" + fs::path(object).stem().string());
-    return command += input;
+    command.push_back("-frandom-seed=" + stem);
+    return objects_->compile(command += arguments, stem + ".o", input);
   }
 
   // Compiles the source with our definitions after it. That fails unless it declares all their names.
-  std::optional<Object> compile_keeping(std::size_t index, const std::string& path,
-                                        const std::vector<Kept>& wanted) const {
+  std::optional<Object> compile_keeping(std::size_t index, const std::vector<Kept>& wanted) const {
     const Language language = language_of(build_.files[index]);
-    Object object{path};
+    Object object;
     std::string text;
     for (const char* warning : {"pragmas", "pedantic", "deprecated-declarations"}) {
       text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
@@ -140,45 +128,46 @@ class Driver {
       text += definition_of(kept, symbol, language);
       object.definitions[symbol] = kept;
     }
-    const fs::path& source = build_.files[index];
-    const Words input{"-include", source, language == Language::cpp ? "-xc++" : "-xc", "-"};
-    const Finished finished = run_process(compile_command(source, path, input), text);
+    const auto& [path, finished] = run_compiler(
+        index, {"-include", build_.files[index], language == Language::cpp ? "-xc++" : "-xc", "-"}, text);
+    object.path = path;
     object.warnings = without_wrapper(finished.err);
     return finished.status == 0 ? std::optional(object) : std::nullopt;
   }
 
-  Object compile_plainly(const fs::path& source, const std::string& path, Reach reach) const {
+  Object compile_plainly(std::size_t index, Reach reach) const {
+    const fs::path& source = build_.files[index];
     const Language language = language_of(source);
-    Words input;
-    if (language != Language::assembly) input = {language == Language::cpp ? "-xc++" : "-xc"};
+    Words arguments;
+    if (language != Language::assembly) arguments = {language == Language::cpp ? "-xc++" : "-xc"};
     if (reach == Reach::survey)
-      input += {"-fno-lto", "-w", compiler_.is_clang ? "-femit-all-decls" : "-fkeep-static-functions"};
+      arguments += {"-fno-lto", "-w", compiler_.is_clang ? "-femit-all-decls" : "-fkeep-static-functions"};
     if (reach == Reach::survey && language == Language::cpp && !compiler_.is_clang)
-      input.push_back("-fkeep-inline-functions");
-    input.push_back(source.string().starts_with('-') ? "." / source : source);
-    const Finished finished = run_process(compile_command(source, path, input));
-    if (finished.status != 0) throw InputError("cannot compile {}:\n{}", source.string(), finished.err);
+      arguments.push_back("-fkeep-inline-functions");
+    const auto unmarked = unmarked_assembly(source);
+    arguments += unmarked ? Words{"-xassembler", "-"} : Words{as_argument(source)};
+    const auto& [path, finished] = run_compiler(index, arguments, unmarked.value_or(""));
+    if (finished.status != 0) refuse_source(source, finished.err);
     return {path, finished.err};
   }
 
   Object compile(std::size_t index, Reach reach) const {
     const fs::path& source = build_.files[index];
     const Language language = language_of(source);
-    if (language == Language::binary) return {source};
-    const std::string path = folder_.path() / fmt::format("{}-{}.o", source.filename().string(), index);
+    if (language == Language::binary) return {as_argument(source)};
     std::vector<Kept> wanted = kept_;
     if (language == Language::assembly || reach == Reach::survey) wanted.clear();
     if (reach == Reach::mentioned && !wanted.empty()) {
       std::erase_if(wanted,
                     [text = read_file(source)](const Kept& kept) { return !mentions(text, kept.name); });
     }
-    if (wanted.empty()) return compile_plainly(source, path, reach);
-    if (auto object = compile_keeping(index, path, wanted)) return *object;
+    if (wanted.empty()) return compile_plainly(index, reach);
+    if (auto object = compile_keeping(index, wanted)) return *object;
 
-    Object plain = compile_plainly(source, path, reach);
+    Object plain = compile_plainly(index, reach);
     if (wanted.size() == 1) return plain;
-    std::erase_if(wanted, [&](const Kept& kept) { return !compile_keeping(index, path + ".trial", {kept}); });
-    return wanted.empty() ? plain : compile_keeping(index, path, wanted).value();
+    std::erase_if(wanted, [&](const Kept& kept) { return !compile_keeping(index, {kept}); });
+    return wanted.empty() ? plain : compile_keeping(index, wanted).value_or(plain);
   }
 
   Words linker_options(const std::vector<Object>& objects, Reach reach) const {
@@ -208,39 +197,11 @@ class Driver {
 
     const Finished finished = attempt({});
     if (finished.status == 0 || (reach == Reach::survey && fs::exists(output))) return read_output();
-    if (finished.err.find("overflowed by") != std::string::npos) {
+    if (says_too_large(finished.err)) {
       attempt({"--noinhibit-exec", "--defsym=tickmark_unlimited=1"});
-      if (fs::exists(output)) refuse_too_large(*read_output(), finished.err);
+      if (fs::exists(output)) refuse_too_large(build_, *read_output(), finished.err);
     }
-    // GNU ld and lld in turn.
-    for (const auto& phrase :
-         {"undefined symbol `" + build_.entry + "'", "symbol not found: " + build_.entry + "\n"}) {
-      if (finished.err.find(phrase) == std::string::npos) continue;
-      throw MissingEntry("the files define no {}; to measure or build one function, name it with --call",
-                         build_.entry);
-    }
-    throw InputError("cannot link the program:\n{}", finished.err);
-  }
-
-  // Both linkers name the region, and then say "overflowed by N bytes".
-  void refuse_too_large(const program::Program& program, const std::string& diagnostics) const {
-    std::map<const target::Memory*, std::uint64_t> excess;
-    std::istringstream lines(diagnostics);
-    for (std::string line; std::getline(lines, line);) {
-      constexpr std::string_view phrase = "overflowed by ";
-      if (const auto at = line.find(phrase); at != line.npos) {
-        auto& bytes = excess[&(line.find("DATA'") != line.npos ? data_memory : code_memory)(
-            build_.chip, build_.placement)];
-        bytes = std::max<std::uint64_t>(bytes, std::strtoull(&line[at + phrase.size()], nullptr, 10));
-      }
-    }
-    std::string message = "the program is too large for " + build_.chip.name;
-    for (const auto& [memory, bytes] : excess) {
-      message += fmt::format("\n{} holds {} bytes and overflows by {} bytes. Its largest symbols:{}",
-                             memory->name, memory->range.size, bytes,
-                             largest_symbols(program, {memory->range.begin, memory->range.size + bytes}));
-    }
-    throw InputError("{}\nTry --flags=-Os, or a target with more memory.", message);
+    refuse_link(build_, finished.err);
   }
 
   static void note_kept(Built& built, const std::string& symbol, const Kept& kept) {
@@ -263,6 +224,7 @@ class Driver {
 
   const Build& build_;
   InterruptScope interrupts_;
+  std::shared_ptr<ObjectStore> objects_ = ObjectStore::shared();
   TemporaryDirectory folder_;
   std::unique_ptr<Recipe> recipe_;
   Compiler compiler_;
@@ -286,6 +248,26 @@ Build without_overridden_flags(Build build) {
   return build;
 }
 
+// These change no code, but would take away the names and types that a call is resolved by.
+Build with_debug_information(Build build) {
+  const auto takes_away = [](const std::string& flag) {
+    constexpr std::array flags{"-g0", "-g1",    "-ggdb1", "-gline-tables-only", "-gsplit-dwarf",
+                               "-s",  "-Wl,-s", "-Wl,-S", "-Wl,--strip-all",    "-Wl,--strip-debug"};
+    return std::ranges::count(flags, flag) != 0;
+  };
+  if (!build.keep.empty()) std::erase_if(build.flags, takes_away);
+  return build;
+}
+
+void check_readable(const fs::path& file) {
+  std::error_code failure;
+  if (fs::is_regular_file(file, failure)) return;
+  if (fs::exists(file, failure))
+    throw InputError("{} is a folder, a device or a pipe; name each source file", file.string());
+  throw InputError("cannot read {}: {}", file.string(),
+                   failure ? failure.message() : "there is no such file");
+}
+
 bool has_all(const Built& built, const Words& names) {
   return std::ranges::all_of(names, [&](const auto& name) {
     const program::Symbol* symbol = built.program->symbol(name);
@@ -296,10 +278,8 @@ bool has_all(const Built& built, const Words& names) {
 }  // namespace
 
 Built build(const Build& wanted) {
-  for (const auto& file : wanted.files) {
-    if (!fs::is_regular_file(file)) throw InputError("cannot read {}: there is no such file", file.string());
-  }
-  const Build build = without_overridden_flags(wanted);
+  std::ranges::for_each(wanted.files, check_readable);
+  const Build build = with_debug_information(without_overridden_flags(wanted));
   Driver driver(build);
   for (const Reach reach : {Reach::mentioned, Reach::declared}) {
     if (Built built = driver.build(reach); has_all(built, build.keep)) return built;

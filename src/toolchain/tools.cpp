@@ -5,6 +5,8 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "toolchain/diagnostics.hpp"
+#include "toolchain/object_store.hpp"
 #include "toolchain/recipe.hpp"
 
 namespace tickmark::toolchain {
@@ -53,8 +55,15 @@ Compiler find_compiler(const std::string& wanted, const std::string& usual) {
 
 Finished run_tool(const Words& command) {
   Finished finished = run_process(command);
-  if (finished.status != 0) throw InputError("{} failed:\n{}", command.front(), finished.out + finished.err);
+  if (finished.status != 0) refuse_failure(command.front() + " failed", finished.out + finished.err);
   return finished;
+}
+
+std::string compile_runtime(const Words& command, const std::string& object_name) {
+  const auto objects = ObjectStore::shared();
+  const auto& [path, finished] = objects->compile(command, object_name);
+  if (finished.status != 0) refuse_failure(command.front() + " failed", finished.err);
+  return path;
 }
 
 }  // namespace tickmark::toolchain
