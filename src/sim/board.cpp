@@ -7,7 +7,8 @@ namespace {
 
 // Only chips with flash can have caches, and the others may have far more memory.
 std::size_t cacheable_size(const target::Chip& chip) {
-  return std::ranges::all_of(chip.memories, &target::Memory::writable) ? 0 : Memory::size_of(chip);
+  const auto is_ram = [](const target::Memory& memory) { return memory.writable && !memory.is_flash; };
+  return std::ranges::all_of(chip.memories, is_ram) ? 0 : Memory::size_of(chip);
 }
 
 }  // namespace

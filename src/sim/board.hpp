@@ -8,6 +8,7 @@
 #include "sim/machine.hpp"
 #include "sim/profiler.hpp"
 #include "sim/site.hpp"
+#include "sim/waypoints.hpp"
 
 namespace tickmark::sim {
 
@@ -44,9 +45,9 @@ struct Board {
   template <class When>
   void write(Address address, unsigned bytes, std::uint32_t value, When when);
 
-  // The step with these facts, after adding to them which look-ups miss.
-  template <class Stepper>
-  const timing::Step& resolve_misses(timing::Facts& facts, Address access, Stepper step) const;
+  // The leg with these facts, after adding to them which look-ups miss.
+  template <class Ask>
+  Leg& resolve_misses(timing::Facts& facts, Address access, Ask ask) const;
 
   // Passes the time of a step.
   void advance(const timing::Step& step, Address access);
@@ -66,6 +67,7 @@ struct Board {
   Memory memory;
   Caches caches;
   Sites sites;
+  Waypoints waypoints;
   std::vector<Attached> devices;
   std::unique_ptr<System> system;
   ir::Slot stack_pointer;
@@ -106,15 +108,15 @@ void Board::write(Address address, unsigned bytes, std::uint32_t value, When whe
   memory.write(region->offset_of(address), value, bytes);
 }
 
-template <class Stepper>
-const timing::Step& Board::resolve_misses(timing::Facts& facts, Address access, Stepper step) const {
-  const timing::Step* result = &step(facts);
-  for (unsigned k = 0; k < result->lookup_count; ++k) {
-    if (caches.holds(result->lookups[k], access)) continue;
+template <class Ask>
+Leg& Board::resolve_misses(timing::Facts& facts, Address access, Ask ask) const {
+  Leg* leg = &ask(facts);
+  for (unsigned k = 0; k < leg->step.lookup_count; ++k) {
+    if (caches.holds(leg->step.lookups[k], access)) continue;
     facts.cache_misses |= 1U << k;
-    result = &step(facts);
+    leg = &ask(facts);
   }
-  return *result;
+  return *leg;
 }
 
 inline void Board::advance(const timing::Step& step, Address access) {

@@ -12,11 +12,17 @@ Stop Core::run(Cycles limit) {
     try {
       if (cpu.now >= board.deadline) attend();
       if (board.stop) return take_stop();
+      const bool translates = jit && !board.observer && !cpu.asleep && cpu.now < limit;
+      const Cycles until = std::max(std::min(board.deadline, limit), cpu.now + 1);
+      if (translates && jit->carry_on(until)) {
+        if (board.stop) return take_stop();
+        continue;
+      }
       Site* site = cpu.asleep ? nullptr : fetch();
       if (site && site->breakpoint) return {Stop::Kind::breakpoint};
       if (cpu.now >= limit) return {Stop::Kind::limit};
-      if (site && jit && !board.observer) {
-        jit->run(*site, std::max(std::min(board.deadline, limit), cpu.now + 1));
+      if (site && translates) {
+        jit->run(*site, until);
       } else if (site) {
         interpreter.execute(*site);
       } else if (!cpu.asleep) {
@@ -50,9 +56,8 @@ Stop Core::step() {
 std::size_t Core::run_ahead(const Batch& batch, std::size_t run) {
   const Cycles until = std::min(board.deadline, board.cpu.now + batch.limit);
   if (!jit || board.observer || board.profiler || board.cpu.asleep || board.cpu.now >= until) return run;
-  const Site* site = fetch();
   try {
-    if (site) jit->run_ahead(*site, batch, run, snapshot.cpu, until);
+    if (fetch()) jit->run_ahead(batch, run, snapshot.cpu, until);
   } catch (const Fault& fault) {
     raise(fault);
   }
@@ -75,7 +80,9 @@ void Core::sleep_until(Cycles time) {
 }
 
 Site* Core::fetch() {
+  constexpr std::size_t most_legs = 1 << 18;  // 100 MB or so.
   if (board.memory.code_changed()) forget_code();
+  if (board.waypoints.legs() > most_legs) forget_waypoints();
   // An observer may hold on to the instructions that it is shown.
   const Cpu& cpu = board.cpu;
   Site* site = board.observer ? board.sites.at(*board.model, cpu.pc, cpu.mode)
@@ -102,37 +109,28 @@ void Core::raise(Fault fault) {
   if (!board.stop) board.stop = Stop{.kind = Stop::Kind::fault, .fault = fault};
 }
 
-const timing::Step& Core::time(timing::Event event, const timing::Facts& facts) {
-  const timing::State& state = board.cpu.pipeline;
-  constexpr unsigned kept_bits = 10;
-  timed_events_.resize(1 << kept_bits);
-  auto& [kind, timed] =
-      timed_events_[(state.hash() ^ facts.target ^ facts.cache_misses) * 0x9E3779B97F4A7C15 >>
-                    (64 - kept_bits)];
-  if (kind != event || timed.facts != facts || timed.state != state) {
-    kind = event;
-    timed = {state, facts, board.model->step(state, event, facts)};
-  }
-  return timed.step;
-}
-
 void Core::charge(timing::Event event, Address resume) {
   using timing::Event;
   Cpu& cpu = board.cpu;
   const Address stack = cpu.slots[board.stack_pointer], from = cpu.pc;
   const Cycles start = cpu.now;
   timing::Facts facts{.target = resume, .zone = board.zone_of(stack)};
-  const timing::Step& step = board.resolve_misses(
-      facts, stack, [&](const timing::Facts& known) -> const timing::Step& { return time(event, known); });
+  Leg& leg = board.resolve_misses(facts, stack, [&](const timing::Facts& known) -> Leg& {
+    return board.waypoints.leg(*board.model, cpu.pipeline, event, known);
+  });
+  const timing::Step& step = leg.step;
   board.advance(step, stack);
   cpu.pc = resume;
-  const bool enters = event <= Event::exception_entry_with_float || event == Event::tail_chain;
+  board.waypoints.passed(leg, cpu);
+  const bool interrupts = timing::enters_exception(event), returns = timing::returns_from_exception(event);
+  const bool enters = interrupts || event == Event::tail_chain;
   exceptions_taken += enters;
+  if (jit && interrupts) jit->note_interruption(from);
+  if (jit && returns) jit->note_return(resume);
   if (board.observer) board.observer->on_event(event, step, start);
   if (!board.profiler) return;
   board.profiler->add_event(resume, cpu.mode, step.by_reason);
-  if (event >= Event::exception_return && event <= Event::tail_chain)
-    board.profiler->leave_exception(event == Event::tail_chain ? start : cpu.now);
+  if (returns || event == Event::tail_chain) board.profiler->leave_exception(returns ? cpu.now : start);
   if (enters) board.profiler->follow({Profiler::Transfer::exception, from, resume, from}, start);
 }
 
@@ -149,7 +147,6 @@ void Core::apply(const target::Settings& settings) {
   board.recent_zone = {};
   board.cpu.pipeline = board.model->settled(board.cpu.pc);
   last_settled.reset();
-  timed_events_.clear();
 }
 
 void Core::forget_translations() {
@@ -157,8 +154,13 @@ void Core::forget_translations() {
   if (jit) jit->forget();
 }
 
-void Core::forget_code() {
+void Core::forget_waypoints() {
   forget_translations();
+  board.waypoints = {};
+}
+
+void Core::forget_code() {
+  forget_waypoints();
   board.sites.clear();
 }
 

@@ -50,22 +50,14 @@ struct Core {
   std::optional<std::pair<Address, timing::State>> last_settled;
 
  private:
-  // The timing model's answer for a recent event, since a timer interrupt asks the same things again.
-  struct TimedEvent {
-    std::optional<timing::Event> event;
-    Site::Timed timed;
-  };
-
-  const timing::Step& time(timing::Event event, const timing::Facts& facts);
   void attend();
   void sleep_until(Cycles time);
   Site* fetch();
   void leave_through_pc();
   void raise(Fault fault);
   void forget_code();
+  void forget_waypoints();
   Stop take_stop() { return *std::exchange(board.stop, std::nullopt); }
-
-  std::vector<TimedEvent> timed_events_;
 };
 
 }  // namespace tickmark::sim

@@ -24,10 +24,6 @@ class Stub : public Stateful<Device, bool> {
 // Calls `visit(offset, done, size)` for each stretch, but only if every byte is in a memory.
 template <class Visit>
 bool for_stretches(const Memory& memory, Address address, std::size_t size, Visit visit) {
-  if (const Region* region = memory.region_at(address); region && region->range.contains(address, size)) {
-    visit(region->offset_of(address), 0, size);
-    return true;
-  }
   if (address + size > std::uint64_t{1} << 32) return false;
   for (const bool checked : {false, true}) {
     for (std::size_t done = 0; done < size;) {
@@ -70,6 +66,11 @@ bool Machine::poke(Address address, std::span<const std::uint8_t> bytes) {
 
 bool Machine::peek(Address address, std::span<std::uint8_t> bytes) const {
   const Memory& memory = core_->board.memory;
+  if (const Region* region = memory.region_at(address);
+      region && region->range.contains(address, bytes.size())) {
+    std::copy_n(memory.bytes() + region->offset_of(address), bytes.size(), bytes.data());
+    return true;
+  }
   return for_stretches(memory, address, bytes.size(), [&](Offset offset, std::size_t done, std::size_t size) {
     std::copy_n(memory.bytes() + offset, size, bytes.data() + done);
   });
@@ -81,6 +82,16 @@ std::uint32_t Machine::read(Address address, unsigned bytes) {
 
 void Machine::write(Address address, unsigned bytes, std::uint32_t value) {
   core_->board.write(address, bytes, value, [&] { return cpu_->now; });
+}
+
+// An exception's frame moves in one piece where it can, because a timer does this all the time.
+void Machine::write_words(Address address, std::span<const std::uint32_t> words) {
+  Memory& memory = core_->board.memory;
+  const Region* region = memory.region_at(address);
+  if (region && region->writable && region->range.contains(address, words.size_bytes()))
+    return memory.write(region->offset_of(address),
+                        {reinterpret_cast<const std::uint8_t*>(words.data()), words.size_bytes()});
+  for (unsigned i = 0; i < words.size(); ++i) write(address + 4 * i, 4, words[i]);
 }
 
 void Machine::stub(AddressRange range, std::uint32_t value) {
@@ -97,7 +108,12 @@ Device& Machine::attach(AddressRange range, std::unique_ptr<Device> device) {
 }
 
 void Machine::reset() {
-  system().reset();
+  try {
+    system().reset();
+  } catch (const Fault& fault) {
+    throw InputError("{} has no memory at {:#x} for its reset vector; correct its chip file", chip().name,
+                     fault.address);
+  }
   apply_settings();
 }
 

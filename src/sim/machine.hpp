@@ -67,6 +67,7 @@ class Machine {
   // An access as the core makes it, devices included, at the present cycle. Throws Fault.
   std::uint32_t read(Address address, unsigned bytes);
   void write(Address address, unsigned bytes, std::uint32_t value);
+  void write_words(Address address, std::span<const std::uint32_t> words);
 
   // Reads of these addresses give the value, repeated every word; writes vanish. It hides any device.
   void stub(AddressRange range, std::uint32_t value);

@@ -46,6 +46,12 @@ void Memory::map(const target::Chip& chip) {
                         rights.executable,
                         rights.ignores_writes});
   }
+  for (Address area = 0; area < candidates_.size(); ++area) {
+    const auto first = std::ranges::find_if(regions_, [&](const Region& region) {
+      return region.range.overlaps({area << area_bits, 1 << area_bits});
+    });
+    candidates_[area] = {first, regions_.end()};
+  }
 }
 
 void Memory::load(Offset offset, std::span<const std::uint8_t> contents) {

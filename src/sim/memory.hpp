@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -33,7 +34,7 @@ class Memory {
   void map(const target::Chip& chip);
 
   const Region* region_at(Address address) const {
-    for (const Region& region : regions_) {
+    for (const Region& region : candidates_[address >> area_bits]) {
       if (address - region.range.begin < region.range.size) return &region;
     }
     return nullptr;
@@ -48,11 +49,13 @@ class Memory {
   }
 
   void write(Offset offset, std::uint32_t value, unsigned size) {
-    const std::uint8_t first = marks_[offset / granule], last = marks_[(offset + size - 1) / granule];
-    if ((first & last & (dirty | written)) != (dirty | written) || ((first | last) & has_code)) {
-      prepare(offset, {reinterpret_cast<const std::uint8_t*>(&value), size}, written);
-    }
+    prepare_write(offset, {reinterpret_cast<const std::uint8_t*>(&value), size});
     for (unsigned i = 0; i < size; ++i) bytes_[offset + i] = value >> 8 * i;
+  }
+
+  void write(Offset offset, std::span<const std::uint8_t> contents) {
+    prepare_write(offset, contents);
+    std::memcpy(bytes_ + offset, contents.data(), contents.size());
   }
 
   void load(Offset offset, std::span<const std::uint8_t> contents);
@@ -79,6 +82,7 @@ class Memory {
 
  private:
   static constexpr Offset granule = 64;
+  static constexpr unsigned area_bits = 27;
   enum Mark : std::uint8_t {
     dirty = 1,   // Listed in dirty_.
     copied = 2,  // Its saved contents are in the shadow.
@@ -99,6 +103,13 @@ class Memory {
       std::memcpy(bytes_ + span.begin, shadow_ + span.begin, span.end - span.begin);
     }
   }
+  void prepare_write(Offset offset, std::span<const std::uint8_t> contents) {
+    const std::uint8_t first = marks_[offset / granule],
+                       last = marks_[(offset + contents.size() - 1) / granule];
+    const bool is_ready =
+        (first & last & (dirty | written)) == (dirty | written) && !((first | last) & has_code);
+    if (!is_ready || contents.size() > granule) prepare(offset, contents, written);
+  }
   void prepare(Offset offset, std::span<const std::uint8_t> contents, Mark how);
   void notice_changes(Offset offset, std::span<const std::uint8_t> contents);
   void keep_copy(Offset index);
@@ -112,7 +123,8 @@ class Memory {
   Arena books_;
   std::uint8_t *shadow_, *watched_, *marks_;  // The first two have an entry a byte, the last one a granule.
   std::vector<Region> regions_;
-  std::vector<Offset> dirty_, copied_, with_code_;  // Granule numbers.
+  std::array<std::span<const Region>, 1 << (32 - area_bits)> candidates_;  // From the first in each area.
+  std::vector<Offset> dirty_, copied_, with_code_;                         // Granule numbers.
   std::vector<Span> granted_;
   bool saved_ = false, code_changed_ = false, grant_broken_ = false;
 };

@@ -2,11 +2,10 @@
 
 namespace tickmark::sim {
 
-Site* Sites::find_or_decode(const timing::Model& model, Address pc, isa::Mode mode, bool must_keep) {
-  const Region* region = memory_.region_at(pc);
-  if (!region || !region->executable || pc % 2) return nullptr;
-  const Offset offset = region->offset_of(pc);
-  const std::size_t available = region->range.end() - pc;
+Site* Sites::find_or_decode(const timing::Model& model, const Region& region, Address pc, isa::Mode mode,
+                            bool must_keep) {
+  const Offset offset = region.offset_of(pc);
+  const std::size_t available = region.range.end() - pc;
   const auto decode = [&] {
     return Site{.instruction = model.decode(pc, mode, {memory_.bytes() + offset, available}),
                 .breakpoint = breakpoints_.contains(pc)};

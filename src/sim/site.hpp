@@ -30,14 +30,7 @@ struct Heat {
 
 // One decoded instruction, with what running it has taught.
 struct Site {
-  struct Timed {
-    timing::State state;
-    timing::Facts facts;
-    timing::Step step;
-  };
-
   isa::Instruction instruction;
-  std::vector<Timed> timed;  // Recent answers of the timing model.
   std::uint64_t runs = 0, skips = 0;
   Address lowest_access = ~0U, highest_access = 0;
   Heat heat;
@@ -51,14 +44,12 @@ class Sites {
   Sites(Memory& memory, std::size_t memory_size) : memory_(memory), seen_(memory_size / 2) {}
 
   // Null where nothing can be fetched.
-  Site* at(const timing::Model& model, Address pc, isa::Mode mode) {
-    return is_recent(pc, mode) ? recent_at(pc) : find_or_decode(model, pc, mode, true);
-  }
+  Site* at(const timing::Model& model, Address pc, isa::Mode mode) { return find(model, pc, mode, true); }
 
   // The same, but code that has never been seen gets a site that lasts only until the next call, since
   // much code runs once and keeping it would cost more than running it.
   Site* for_one_run(const timing::Model& model, Address pc, isa::Mode mode) {
-    return is_recent(pc, mode) ? recent_at(pc) : find_or_decode(model, pc, mode, false);
+    return find(model, pc, mode, false);
   }
 
   // Whether that changes a site that is already decoded.
@@ -71,11 +62,15 @@ class Sites {
 
  private:
   Site*& recent_at(Address pc) { return recent_[pc / 2 % recent_.size()]; }
-  bool is_recent(Address pc, isa::Mode mode) {
-    const Site* recent = recent_at(pc);
-    return recent && recent->instruction.address == pc && recent->instruction.mode == mode;
+  Site* find(const timing::Model& model, Address pc, isa::Mode mode, bool must_keep) {
+    Site* recent = recent_at(pc);
+    if (recent && recent->instruction.address == pc && recent->instruction.mode == mode) return recent;
+    const Region* region = memory_.region_at(pc);
+    return region && region->executable && pc % 2 == 0 ? find_or_decode(model, *region, pc, mode, must_keep)
+                                                       : nullptr;
   }
-  Site* find_or_decode(const timing::Model& model, Address pc, isa::Mode mode, bool must_keep);
+  Site* find_or_decode(const timing::Model& model, const Region& region, Address pc, isa::Mode mode,
+                       bool must_keep);
 
   Memory& memory_;
   std::vector<bool> seen_;  // By halfword.

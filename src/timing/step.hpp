@@ -36,6 +36,11 @@ enum class Event : std::uint8_t {
   resume_from_halt,
 };
 
+constexpr bool enters_exception(Event event) { return event <= Event::exception_entry_with_float; }
+constexpr bool returns_from_exception(Event event) {
+  return event == Event::exception_return || event == Event::exception_return_with_float;
+}
+
 enum class Reason : std::uint8_t {
   execute,
   refill,
@@ -87,15 +92,15 @@ struct EventCounts {
 struct Step {
   State next;
   std::uint32_t cycles = 0;  // The sum of by_reason.
-  std::array<std::uint16_t, reason_names.size()> by_reason{};
+  std::uint8_t lookup_count = 0;
   EventCounts counts;
   EventCounts early_counts;  // The part of them that this instruction sees if it reads a counter.
+  std::array<std::uint16_t, reason_names.size()> by_reason{};
 
   // When each data access meets a device, in cycles from the start of the step. Later ones follow one a
   // cycle. It must not depend on `target`.
   std::array<std::uint16_t, 3> access_cycle{};
 
-  std::uint8_t lookup_count = 0;
   std::array<Lookup, 12> lookups{};
 
   void charge(Reason reason, unsigned amount) {

@@ -3,13 +3,18 @@
 namespace tickmark::isa::thumb {
 namespace {
 
-std::uint32_t gather(std::span<const std::uint32_t> slots, std::span<const StatusBit> bits) {
+// Unrolled, because every interrupt calls both.
+[[gnu::always_inline]] inline std::uint32_t gather(std::span<const std::uint32_t> slots,
+                                                   std::span<const StatusBit> bits) {
   std::uint32_t value = 0;
+#pragma GCC unroll 4
   for (const auto [slot, position] : bits) value |= slots[slot] << position;
   return value;
 }
 
-void scatter(std::span<std::uint32_t> slots, std::span<const StatusBit> bits, std::uint32_t value) {
+[[gnu::always_inline]] inline void scatter(std::span<std::uint32_t> slots, std::span<const StatusBit> bits,
+                                           std::uint32_t value) {
+#pragma GCC unroll 4
   for (const auto [slot, position] : bits) slots[slot] = value >> position & 1;
 }
 

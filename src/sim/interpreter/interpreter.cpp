@@ -29,13 +29,13 @@ void Interpreter::execute(Site& site) {
     for (const ir::Write& write : code.writes) cpu.slots[write.slot] = value(write.value);
   }
 
-  const timing::Step& step = time(site, facts_);
-  ++site.runs;
+  Leg& leg = time(site, facts_);
   site.skips += !facts_.executed;
   cpu.pc = jumps ? facts_.target : instruction.next();
   cpu.mode = jumps ? 0 : instruction.next_mode;
-  board_.advance(step, first_access_);
-  if (board_.observer || board_.profiler) report(instruction, step);
+  board_.advance(leg.step, first_access_);
+  if (site.runs++) board_.waypoints.passed(leg, cpu);
+  if (board_.observer || board_.profiler) report(instruction, leg.step);
 }
 
 void Interpreter::evaluate(Site& site, std::size_t first, std::size_t last) {
@@ -87,7 +87,7 @@ std::uint32_t Interpreter::access(Site& site, const ir::Node& node, Address addr
     // Translations may have dropped slots that an interrupt raised by this access would show.
     board_.translations_stale |= !std::exchange(site.touches_device, true) && site.notes;
     timing::Facts so_far = facts_;
-    const timing::Step& step = time(site, so_far);
+    const timing::Step& step = time(site, so_far).step;
     if (board_.counts_events && node.op == ir::Op::load) board_.cpu.counts += step.early_counts;
     const auto& cycles = step.access_cycle;
     const unsigned listed = std::min<unsigned>(ordinal, cycles.size() - 1);
@@ -102,23 +102,14 @@ std::uint32_t Interpreter::access(Site& site, const ir::Node& node, Address addr
   return 0;
 }
 
-const timing::Step& Interpreter::time(Site& site, timing::Facts& facts) {
-  return board_.resolve_misses(facts, first_access_, [&](const timing::Facts& known) -> const timing::Step& {
-    return recall(site, known);
+Leg& Interpreter::time(const Site& site, timing::Facts& facts) {
+  return board_.resolve_misses(facts, first_access_, [&](const timing::Facts& known) -> Leg& {
+    Waypoints& waypoints = board_.waypoints;
+    if (site.runs) return waypoints.leg(*board_.model, waypoints.at(board_.cpu), site.instruction, known);
+    // Much code runs only once, so its first answer is not worth keeping.
+    first_leg_.step = board_.model->step(board_.cpu.pipeline, site.instruction, known);
+    return first_leg_;
   });
-}
-
-const timing::Step& Interpreter::recall(Site& site, const timing::Facts& facts) {
-  const timing::State& state = board_.cpu.pipeline;
-  for (const Site::Timed& timed : site.timed) {
-    if (timed.facts == facts && timed.state == state) return timed.step;
-  }
-  first_step_ = board_.model->step(state, site.instruction, facts);
-  if (site.runs == 0) return first_step_;  // Much code runs only once.
-  constexpr std::size_t most_kept = 16;
-  if (site.timed.size() < most_kept)
-    return site.timed.emplace_back(Site::Timed{state, facts, first_step_}).step;
-  return (site.timed[site.runs % most_kept] = {state, facts, first_step_}).step;
 }
 
 void Interpreter::report(const isa::Instruction& instruction, const timing::Step& step) {

@@ -25,14 +25,13 @@ class Interpreter {
   void evaluate(Site& site, std::size_t first, std::size_t last);
   std::uint32_t perform(Site& site, const ir::Node& node, std::uint32_t a, std::uint32_t b, std::uint32_t c);
   std::uint32_t access(Site& site, const ir::Node& node, Address address, std::uint32_t stored);
-  const timing::Step& time(Site& site, timing::Facts& facts);
-  const timing::Step& recall(Site& site, const timing::Facts& facts);
+  Leg& time(const Site& site, timing::Facts& facts);
   void report(const isa::Instruction& instruction, const timing::Step& step);
 
+  Leg first_leg_;
   Board& board_;
   std::vector<std::uint32_t> values_;
   timing::Facts facts_;
-  timing::Step first_step_;
   Address first_access_ = 0;
   unsigned accesses_ = 0;
 };

@@ -6,16 +6,14 @@
 
 namespace tickmark::sim::jit {
 
+constexpr Convention all_at_home{};
+
 // What all translations share, until they are discarded together.
 struct Context {
   Context(Board& board, bool tight_grants);
 
   // Where a store to this address may go without telling the memory. It need not hold the address.
   AddressRange store_window(const Region& region, Address address);
-
-  Liveness liveness_at(const Position& position, bool careful) {
-    return careful ? Liveness{} : notebook.liveness_at(position.pc, position.mode);
-  }
 
   // Each reason and event count must be known while translating, so nothing is left to run-time arithmetic.
   bool tallies() const { return board.profiler || board.counts_events; }

@@ -33,6 +33,8 @@ class Host {
 
   // Where an exit goes until it is first taken.
   virtual Code stub_for(std::uint32_t exit) = 0;
+  // The same stub, made to return to the host with nothing written home.
+  virtual Code leaving_stub_for(std::uint32_t exit) = 0;
 
   // Also fills in the values and jumps of the piece's exits.
   virtual Emitted emit(Piece& piece) = 0;

@@ -10,13 +10,13 @@ namespace {
 
 // A loop's head warms faster than the blocks and callees in it, so that they end up in its piece.
 constexpr int loop_heat = 4, hot_site = 64 * Heat::quick_visit, hot_exit = 10 * Heat::quick_visit;
+constexpr unsigned approach_heat = 8, hot_step = 48;
 constexpr unsigned most_retries = 16, most_regrants = 12, most_attempts = 3;
 
 // A side piece's spills come after its parent's, and there must be room for a whole piece's.
 bool can_carry_on(const Exit& exit) {
   constexpr std::size_t most_spills = std::tuple_size_v<decltype(Registers::spills)> / 4;
-  return exit.retries < most_retries && exit.spills < most_spills &&
-         !(exit.careful && exit.cause == Exit::Cause::deadline);
+  return exit.retries < most_retries && exit.spills < most_spills;
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ Jit::Jit(Board& board, Interpreter& interpreter)
     : board_(board),
       interpreter_(interpreter),
       hot_site_(board.options.engine == Engine::eager_jit ? 1 : hot_site),
-      hot_exit_(board.options.engine == Engine::eager_jit ? 1 : hot_exit) {}
+      hot_exit_(board.options.engine == Engine::eager_jit ? 1 : hot_exit),
+      hot_step_(board.options.engine == Engine::eager_jit ? 1 : hot_step) {}
 
 Jit::~Jit() = default;
 
@@ -41,34 +42,29 @@ Translations& Jit::translations() {
   return *translations_;
 }
 
-Code Jit::entry_at(const Site& site) const {
-  if (!site.notes) return nullptr;
-  for (const auto& [state, entry] : site.notes->entries) {
-    if (state == board_.cpu.pipeline) return entry;
-  }
-  return nullptr;
-}
-
 void Jit::run(Site& site, Cycles until) {
-  if (&site == std::exchange(refused_, nullptr)) return interpret(site);
-  const Cycles before = board_.cpu.now;
-  if (const Code entry = entry_at(site)) {
-    Exit& exit = translations_->run(entry, until);
-    cycles_generated_ += board_.cpu.now - before;
-    return after_exit(exit, until);
+  const bool refused = &site == std::exchange(refused_, nullptr);
+  if (site.runs > 0) {
+    Waypoint& here = board_.waypoints.at(board_.cpu);
+    if (!refused && enter(here, until)) return;
+    if (stepping_) return step(site, here, until);
   }
-  const Address pc = site.instruction.address;
-  if (pc == next_in_line_ || site.heat.add(before, pc == loop_head_ ? loop_heat : 1) < hot_site_)
-    return interpret(site);
-  site.heat = {};
-  if (translations().is_full()) forget();
-  Root& root = translations().root_at(position_of(board_.cpu), false);
-  translate_root(root, pc == loop_head_ ? Reach::round_the_loop : Reach::next_jump, until);
-  if (board_.cpu.now == before) refused_ = &site;
+  return refused ? interpret(site) : warm_up(site, until);
 }
 
-void Jit::run_ahead(const Site& site, const Batch& batch, std::size_t& run, const Cpu& start, Cycles until) {
-  const Code entry = entry_at(site);
+bool Jit::enter(const Waypoint& here, Cycles until) {
+  if (here.key.pc == resumes_at_) stepping_ = true, resumes_at_ = nowhere;
+  const Code entry = here.entry || !stepping_ ? here.entry : here.step_entry;
+  if (!entry) return false;
+  const Cycles before = board_.cpu.now;
+  Exit* exit = translations_->run(entry, until);
+  cycles_generated_ += board_.cpu.now - before;
+  after_exit(exit, until);
+  return true;
+}
+
+void Jit::run_ahead(const Batch& batch, std::size_t& run, const Cpu& start, Cycles until) {
+  const Code entry = board_.waypoints.at(board_.cpu).entry;
   if (!entry) return;
   after_exit(translations_->run_batch(entry, batch, run, start, until), until);
 }
@@ -76,28 +72,58 @@ void Jit::run_ahead(const Site& site, const Batch& batch, std::size_t& run, cons
 void Jit::interpret(Site& site) {
   interpreter_.execute(site);
   const isa::Instruction& instruction = site.instruction;
-  if (jumps_back(instruction, board_.cpu.pc)) loop_head_ = board_.cpu.pc;
+  if (jumps_back(instruction, board_.cpu.pc)) loop_head_ = board_.cpu.pc, stepping_ = false;
   // Generated code leaves for an instruction that calls on the system, so a piece may start after it.
   next_in_line_ = board_.deadline == 0 || (site.notes && !site.notes->translatable) ? instruction.address
                                                                                     : instruction.next();
 }
 
-void Jit::after_exit(Exit& exit, Cycles until) {
+// Every deadline is approached in the pipeline's usual states. Those after an interrupt are many and rare.
+void Jit::step(Site& site, Waypoint& here, Cycles until) {
+  constexpr Cycles near = 512;
+  here.heat += until - board_.cpu.now < near ? approach_heat : 1;
+  if (here.step_entry || here.heat < hot_step_) return interpret(site);
+  here.heat = 0;
+  if (translations().is_full()) forget();
+  const Cycles before = board_.cpu.now;
+  const Recording recording = record(translations().context(), interpreter_, Reach::next_piece, until);
+  if (is_still_valid()) translations_->add_steps(recording);
+  if (board_.cpu.now == before) stepping_ = false, refused_ = &site;
+}
+
+void Jit::warm_up(Site& site, Cycles until) {
+  const Cycles before = board_.cpu.now;
+  const Address pc = site.instruction.address;
+  if (pc == next_in_line_ || site.heat.add(before, pc == loop_head_ ? loop_heat : 1) < hot_site_)
+    return interpret(site);
+  site.heat = {};
+  if (translations().is_full()) forget();
+  Root& root = translations().root_at(position_of(board_.cpu));
+  translate_root(root, pc == loop_head_ ? Reach::round_the_loop : Reach::next_jump, until);
+  if (board_.cpu.now == before) refused_ = &site;
+}
+
+void Jit::after_exit(Exit* exit, Cycles until) {
   const Cpu& cpu = board_.cpu;
   next_in_line_ = cpu.pc;
+  stepping_ = !exit || exit->in_step;
   if (translations_->is_full()) return forget();
-  const bool failed_a_check = !exit.root;  // Translating may discard the exit.
-  if (cpu.now < until && exit.heat.add(cpu.now, 1) >= hot_exit_) {
-    exit.heat = {};
-    const Cycles before = cpu.now;
-    if (exit.root) {
-      translate_root(*exit.root, exit.careful ? Reach::next_jump : Reach::round_the_loop, until);
-    } else if (can_carry_on(exit)) {
-      translate_side(exit, until);
-    }
-    if (cpu.now != before) return;
+  if (cpu.now >= until) return;
+  const bool can_enter_here = exit && exit->root;  // Translating may discard the exit.
+  if (exit && exit->heat.add(cpu.now, 1) >= hot_exit_ && translate_after(*exit, until)) return;
+  if (!can_enter_here) refused_ = board_.sites.at(*board_.model, cpu.pc, cpu.mode);
+}
+
+// Whether that ran anything.
+bool Jit::translate_after(Exit& exit, Cycles until) {
+  const Cycles before = board_.cpu.now;
+  exit.heat = {};
+  if (exit.root) {
+    translate_root(*exit.root, Reach::round_the_loop, until);
+  } else if (can_carry_on(exit)) {
+    translate_side(exit, until);
   }
-  if (failed_a_check && cpu.now < until) refused_ = board_.sites.at(*board_.model, cpu.pc, cpu.mode);
+  return board_.cpu.now != before;
 }
 
 void Jit::translate_root(Root& root, Reach reach, Cycles until) {
@@ -108,7 +134,7 @@ void Jit::translate_root(Root& root, Reach reach, Cycles until) {
     return;
   }
   // The run may just have been the loop's last round.
-  if (recording.end != root.position && reach == Reach::round_the_loop && hot_site_ > 1 &&
+  if (recording.end != root.waypoint.key && reach == Reach::round_the_loop && hot_site_ > 1 &&
       ++root.attempts < most_attempts) {
     recording.path.front().site->heat.level = hot_site_;
     root.stand_in->heat.level = hot_exit_;
@@ -118,7 +144,8 @@ void Jit::translate_root(Root& root, Reach reach, Cycles until) {
 }
 
 void Jit::translate_side(Exit& exit, Cycles until) {
-  const Recording recording = record(translations_->context(), interpreter_, Reach::next_jump, until);
+  const Reach reach = exit.in_step ? Reach::next_piece : Reach::next_jump;
+  const Recording recording = record(translations_->context(), interpreter_, reach, until);
   if (!is_still_valid()) return;
   if (recording.path.empty()) {
     ++exit.retries;

@@ -2,13 +2,10 @@
 
 #include <deque>
 #include <optional>
-#include <vector>
 
 #include "sim/board.hpp"
 
 namespace tickmark::sim::jit {
-
-struct Root;
 
 // A slot is dead if every path overwrites it unread within `horizon` cycles. Translated code does not
 // keep dead slots, so it must know that no interrupt or limit falls within the horizon.
@@ -24,8 +21,6 @@ struct Notes {
   bool shows_all = false;  // It may let the system see any slot.
   bool translatable = true, stores = false;
   std::optional<Liveness> liveness;
-  std::vector<Root*> roots;
-  std::vector<std::pair<timing::State, std::uint8_t*>> entries;  // Of the roots that the host may start at.
 };
 
 class Notebook {
@@ -40,7 +35,7 @@ class Notebook {
     Address pc;
     isa::Mode mode;
     ir::SlotSet open;  // Neither read nor overwritten so far.
-    unsigned cycles, steps_left;
+    unsigned cycles, steps;
     bool has_stored = false;
   };
 

@@ -7,22 +7,15 @@
 
 #include "sim/jit/graph.hpp"
 #include "sim/site.hpp"
+#include "sim/waypoints.hpp"
 
 // A piece is one recorded path through the guest's code, with guards wherever a run could part from it.
 // A root piece starts at a position; a side piece carries on from another piece's exit, with the values
-// still where that piece left them.
+// still where that piece left them. A step is a piece of one instruction that finds and leaves every slot
+// at home, so a run can start and stop at any step.
 namespace tickmark::sim::jit {
 
 using Code = std::uint8_t*;
-
-// Between two instructions.
-struct Position {
-  Address pc = 0;
-  isa::Mode mode = 0;
-  timing::State state;
-
-  bool operator==(const Position&) const = default;
-};
 
 // The register of each slot as a root is entered. The other slots are at home, in Cpu::slots.
 using Convention = std::array<Place, ir::slot_count>;
@@ -49,12 +42,13 @@ struct Snapshot {
   unsigned done = 0;  // Instructions since the piece began.
 };
 
-struct Root;
-
 // A way out of a piece, always taken before its instruction has had any effect.
 struct Exit {
   enum class Cause : std::uint8_t { other, condition, target, window, deadline };
 
+  Root* root = nullptr;  // If this stands in for a root that is not translated.
+  Heat heat;
+  bool in_step = false, at_breakpoint = false;
   Snapshot snapshot;
   Cause cause = Cause::other;
   bool condition = false;  // What the instruction's condition then is.
@@ -69,19 +63,14 @@ struct Exit {
   std::vector<Code> jumps;                            // The ends of the jumps that take this exit.
   Code destination = nullptr;                         // Where they go now.
   Code leave = nullptr;                               // Returns to the host.
-  Root* root = nullptr;                               // If this stands in for a root that is not translated.
   std::vector<std::pair<std::uint32_t, Code>> cases;  // By key.
   Code* table = nullptr;
-  Heat heat;
   std::uint8_t retries = 0;  // Side pieces so far that began at this very instruction.
-  bool careful = false, at_breakpoint = false;
 };
 
-// A careful piece checks the deadline before every instruction and keeps every slot exact.
 struct Root {
-  Position position;
-  bool careful = false;
-  Convention convention;
+  Waypoint& waypoint;
+  const Convention* convention;
   Code entry = nullptr;
   Exit* stand_in = nullptr;
   unsigned attempts = 0;
@@ -102,7 +91,7 @@ struct Recording {
 
 // What the host's emitter is given.
 struct Piece {
-  enum class End : std::uint8_t { link, loop, leave };
+  enum class End : std::uint8_t { link, loop, leave, next_piece };
   struct Move {
     Place to;
     Ref value;
@@ -112,6 +101,9 @@ struct Piece {
   std::vector<Exit> exits;
   std::vector<Ref> before_loop;  // Nodes that run first, and once however often the piece loops.
   unsigned spills = 0;           // In use on entry.
+
+  bool is_rare = false;     // It is kept away from the code that runs most.
+  Code when_due = nullptr;  // If set, the piece goes there at once unless a cycle is left.
 
   // If set, the piece first compares that place with the key, and goes elsewhere unless they are equal.
   Place key_place;

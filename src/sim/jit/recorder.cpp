@@ -29,8 +29,6 @@ bool can_repeat(Context& context, const Recorded& recorded) {
 
 }  // namespace
 
-Position position_of(const Cpu& cpu) { return {cpu.pc, cpu.mode, cpu.pipeline}; }
-
 Recording record(Context& context, Interpreter& interpreter, Reach reach, Cycles until) {
   const bool far = reach == Reach::round_the_loop;
   Board& board = context.board;
@@ -50,7 +48,10 @@ Recording record(Context& context, Interpreter& interpreter, Reach reach, Cycles
     path.push_back(std::move(recorded));
     end = position_of(board.cpu);
 
-    if (far && end == start) {
+    if (reach == Reach::next_piece) {
+      const Waypoint& next = board.waypoints.at(board.cpu);
+      if (next.entry || next.step_entry || (executed && code.jump != ir::no_value)) break;
+    } else if (far && end == start) {
       looped_length = path.size();
       if (++rounds == most_rounds || path.size() >= unrolled_length) break;
     } else if (executed && code.jump != ir::no_value) {

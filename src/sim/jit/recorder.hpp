@@ -5,10 +5,8 @@
 
 namespace tickmark::sim::jit {
 
-Position position_of(const Cpu& cpu);
-
 // Long pieces save work at their joints, but repeat more code.
-enum class Reach : std::uint8_t { next_jump, round_the_loop };
+enum class Reach : std::uint8_t { next_piece, next_jump, round_the_loop };
 
 // Runs the interpreter from the present position and notes the path, as far as one piece should go.
 // Throws Fault.

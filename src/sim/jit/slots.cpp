@@ -69,6 +69,11 @@ std::vector<std::pair<ir::Slot, Ref>> Slots::keep(ir::SlotSet live) {
   return kept;
 }
 
+void Slots::write_all_home() {
+  for (const auto& [slot, value] : keep(~ir::SlotSet{0})) write_home(slot, value, Kind::write_home);
+  away_ = 0;
+}
+
 std::vector<Piece::Move> Slots::hand_over(const Convention& convention, ir::SlotSet live) {
   std::vector<Piece::Move> moves;
   for_each(live, [&](ir::Slot slot) {

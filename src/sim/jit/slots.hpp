@@ -17,6 +17,8 @@ class Slots {
   // The live slots that an exit from here must carry.
   std::vector<std::pair<ir::Slot, Ref>> keep(ir::SlotSet live);
 
+  void write_all_home();
+
   // Writes home what the convention does not take in registers, and returns the moves for the rest.
   std::vector<Piece::Move> hand_over(const Convention& convention, ir::SlotSet live);
 
@@ -28,7 +30,7 @@ class Slots {
 
   Context& context_;
   Graph& graph_;
-  Convention suggested_;
+  const Convention& suggested_;
   std::array<Ref, ir::slot_count> values_, first_values_;
   std::array<Ref, ir::slot_count> last_writes_;  // Dropped unless something turns out to need them.
   ir::SlotSet away_ = 0, written_through_ = 0;

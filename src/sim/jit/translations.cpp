@@ -12,68 +12,107 @@ Translations::~Translations() {
   if (board.profiler) tally_.add_paths_to(*board.profiler);
   board.memory.revoke_grants();
   for (Site& site : board.sites) site.notes = nullptr, site.heat = {};
+  for (const Root& root : roots_) root.waypoint = {root.waypoint.key};
 }
 
-Root& Translations::root_at(const Position& position, bool careful) {
-  Board& board = context_.board;
-  Site* site = board.sites.at(*board.model, position.pc, position.mode);
-  std::vector<Root*> none;
-  std::vector<Root*>& known = site ? context_.notebook.of(*site).roots : none;
-  for (Root* root : known) {
-    if (root->position == position && root->careful == careful) return *root;
-  }
-  Root& root = roots_.emplace_back(Root{position, careful, context_.standard});
-  known.push_back(&root);
-
-  Exit stand_in{
-      .snapshot = {position}, .root = &root, .careful = careful, .at_breakpoint = site && site->breakpoint};
-  const ir::SlotSet live = context_.liveness_at(position, careful).live;
+Root& Translations::root_at(const Position& position) {
+  Waypoint& waypoint = context_.board.waypoints.at(position);
+  if (waypoint.root) return *waypoint.root;
+  Exit stand_in{.snapshot = {position}, .destination = host_->stub_for(exits_.size())};
+  const ir::SlotSet live = context_.notebook.liveness_at(position.pc, position.mode).live;
   for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
-    if (!root.convention[slot].is_register() || !(live & ir::only(slot))) continue;
+    if (!context_.standard[slot].is_register() || !(live & ir::only(slot))) continue;
     stand_in.snapshot.slots.emplace_back(slot, stand_in.values.size());
-    stand_in.values.push_back({.kind = Kind::input, .place = root.convention[slot]});
+    stand_in.values.push_back({.kind = Kind::input, .place = context_.standard[slot]});
   }
-  stand_in.destination = host_->stub_for(stand_in.id = exits_.size());
+  const Site* site = context_.board.sites.at(*context_.board.model, position.pc, position.mode);
+  stand_in.at_breakpoint = site && site->breakpoint;
+  return *(waypoint.root = &make_root(waypoint, context_.standard, std::move(stand_in)));
+}
+
+Root& Translations::step_at(const Position& position) {
+  Waypoint& waypoint = context_.board.waypoints.at(position);
+  if (waypoint.step) return *waypoint.step;
+  const Code leave = host_->leaving_stub_for(exits_.size());
+  Exit stand_in{.in_step = true, .snapshot = {position}, .destination = leave, .leave = leave};
+  return *(waypoint.step = &make_root(waypoint, all_at_home, std::move(stand_in)));
+}
+
+Root& Translations::make_root(Waypoint& waypoint, const Convention& convention, Exit stand_in) {
+  Root& root = roots_.emplace_back(Root{waypoint, &convention});
+  stand_in.root = &root;
+  stand_in.id = exits_.size();
   root.stand_in = &adopt(std::move(stand_in));
   return root;
 }
 
-Exit& Translations::adopt(Exit exit) { return *exits_.emplace_back(std::make_unique<Exit>(std::move(exit))); }
+Exit& Translations::adopt(Exit exit) {
+  between_steps_.push_back(exit.in_step && exit.root ? &exit.root->waypoint : nullptr);
+  return *exits_.emplace_back(std::make_unique<Exit>(std::move(exit)));
+}
 
 void Translations::add_root(Root& root, const Recording& recording) {
-  const bool loops = recording.end == root.position;
-  Root& next = root_at(recording.end, root.careful);
-  if (loops && !root.careful) root.convention = loop_convention(context_, recording);
-  Translator translator(context_, next.convention, root.careful);
-  translator.start_as_root(root.position, root.convention);
+  const Position& position = root.waypoint.key;
+  const bool loops = recording.end == position;
+  Root& next = root_at(recording.end);
+  if (loops) root.convention = &conventions_.emplace_back(loop_convention(context_, recording));
+  Translator translator(context_, *next.convention);
+  translator.start_as_root(position, *root.convention);
   Tally::Path* path = count_runs(translator, nullptr);
-  translator.follow(recording);
+  translator.follow(recording.path);
   if (loops) {
-    Piece piece = translator.loop(root.convention);
+    Piece piece = translator.loop(*root.convention);
     root.entry = emit(piece, root.stand_in, path);
   } else {
-    root.entry = emit_link(translator.link(next.convention), next, root.stand_in, path);
+    root.entry = emit_link(translator.link(*next.convention), next, root.stand_in, path);
   }
 
   Code standard_entry = root.entry;
-  if (root.convention != context_.standard) {
-    Translator adapter(context_, root.convention, root.careful);
-    adapter.start_as_root(root.position, context_.standard);
-    standard_entry = emit_link(adapter.link(root.convention), root, root.stand_in, nullptr);
+  if (*root.convention != context_.standard) {
+    Translator adapter(context_, *root.convention);
+    adapter.start_as_root(position, context_.standard);
+    standard_entry = emit_link(adapter.link(*root.convention), root, root.stand_in, nullptr);
   }
   redirect(*root.stand_in, standard_entry);
-  if (!root.careful)
-    recording.path.front().site->notes->entries.emplace_back(root.position.state, standard_entry);
+  root.waypoint.entry = standard_entry;
+}
+
+// Steps go back to longer pieces where they can, and at each jump back, so that no loop stays in them.
+Root& Translations::root_after_step(const Recording& recording, std::size_t index) {
+  const bool is_last = index + 1 == recording.path.size();
+  const Position& next = is_last ? recording.end : recording.path[index + 1].position;
+  const isa::Instruction& instruction = recording.path[index].site->instruction;
+  const bool goes_back = instruction.flow == isa::Flow::jump && next.pc <= instruction.address;
+  return goes_back || context_.board.waypoints.at(next).entry ? root_at(next) : step_at(next);
+}
+
+void Translations::add_steps(const Recording& recording, std::size_t first) {
+  for (std::size_t index = first; index < recording.path.size(); ++index) {
+    const Recorded& recorded = recording.path[index];
+    Root &step = step_at(recorded.position), &next = root_after_step(recording, index);
+    Translator translator(context_);
+    translator.start_as_root(recorded.position, all_at_home);
+    Tally::Path* path = count_runs(translator, nullptr);
+    translator.follow({&recorded, 1});
+    Piece piece = translator.link(*next.convention);
+    piece.when_due = step.stand_in->leave;
+    const bool is_last = index + 1 == recording.path.size();
+    if (!is_last) piece.end = Piece::End::next_piece;
+    step.entry =
+        is_last ? emit_link(std::move(piece), next, step.stand_in, path) : emit(piece, step.stand_in, path);
+    redirect(*step.stand_in, step.entry);
+    step.waypoint.step_entry = step.entry;
+  }
 }
 
 void Translations::add_side_piece(Exit& exit, const Recording& recording) {
-  exit.careful |= exit.cause == Exit::Cause::deadline;
-  Root& next = root_at(recording.end, exit.careful);
-  Translator translator(context_, next.convention, exit.careful);
+  if (exit.in_step) add_steps(recording, 1);
+  Root& next = exit.in_step ? root_after_step(recording, 0) : root_at(recording.end);
+  Translator translator = exit.in_step ? Translator(context_) : Translator(context_, *next.convention);
   translator.start_from(exit);
   Tally::Path* path = count_runs(translator, &exit);
-  translator.follow(recording);
-  Piece piece = translator.link(next.convention);
+  translator.follow({recording.path.data(), exit.in_step ? 1 : recording.path.size()});
+  Piece piece = translator.link(*next.convention);
   if (exit.cause != Exit::Cause::target)
     return redirect(exit, emit_link(std::move(piece), next, &exit, path));
 
@@ -106,7 +145,7 @@ Tally::Path* Translations::count_runs(Translator& translator, const Exit* origin
   return &path;
 }
 
-Code Translations::emit_link(Piece piece, Root& root, const Exit* origin, Tally::Path* path) {
+Code Translations::emit_link(Piece&& piece, Root& root, const Exit* origin, Tally::Path* path) {
   piece.link = root.entry ? root.entry : root.stand_in->destination;
   const Code entry = emit(piece, origin, path);
   if (!root.entry) root.stand_in->jumps.push_back(last_jump_);
@@ -118,8 +157,9 @@ Code Translations::emit(Piece& piece, const Exit* origin, Tally::Path* path) {
   for (Exit& exit : piece.exits) exit.destination = host_->stub_for(exit.id = id++);
   const auto [entry, end] = host_->emit(piece);
   last_jump_ = end;
+  is_full_ = host_->is_full() || context_.pool.is_full();
   for (Exit& exit : piece.exits) {
-    exit.careful = origin->careful;
+    exit.in_step = origin->in_step;
     exit.retries = exit.snapshot.done == 0 ? origin->retries + 1 : 0;
     const Exit& adopted = adopt(std::move(exit));
     if (path) path_of_exit_[&adopted] = path;
@@ -135,17 +175,36 @@ void Translations::redirect(Exit& exit, Code destination) {
 Code Translations::first_taken(void* self, std::uint32_t id) {
   auto& translations = *static_cast<Translations*>(self);
   Exit& exit = *translations.exits_[id];
-  Translator translator(translations.context_, {}, exit.careful);
-  translator.start_from(exit);
-  translations.count_runs(translator, &exit);
-  Piece piece = translator.leave();
-  piece.leaving_exit = id;
-  exit.leave = translations.host_->emit(piece).entry;
-  translations.redirect(exit, exit.leave);
-  return exit.leave;
+  if (exit.cause == Exit::Cause::deadline) {
+    translations.lead_to_steps(exit);
+  } else {
+    translations.lead_to_host(exit);
+  }
+  return exit.destination;
 }
 
-Exit& Translations::run(Code entry, Cycles until) {
+void Translations::lead_to_steps(Exit& exit) {
+  Translator translator(context_);
+  translator.start_from(exit);
+  Tally::Path* path = count_runs(translator, &exit);
+  redirect(exit, emit_link(translator.link_to_steps(), step_at(exit.snapshot.position), &exit, path));
+}
+
+void Translations::lead_to_host(Exit& exit) {
+  if (exit.in_step && !context_.board.profiler) {
+    exit.leave = host_->leaving_stub_for(exit.id);
+  } else {
+    Translator translator(context_, all_at_home);
+    translator.start_from(exit);
+    count_runs(translator, &exit);
+    Piece piece = translator.leave();
+    piece.leaving_exit = exit.id;
+    exit.leave = emit(piece, &exit, nullptr);
+  }
+  redirect(exit, exit.leave);
+}
+
+Exit* Translations::run(Code entry, Cycles until) {
   Board& board = context_.board;
   Cpu& cpu = board.cpu;
   if (board.profiler) {
@@ -157,7 +216,7 @@ Exit& Translations::run(Code entry, Cycles until) {
   return arrive(left, until);
 }
 
-Exit& Translations::run_batch(Code entry, const Batch& batch, std::size_t& run, const Cpu& start,
+Exit* Translations::run_batch(Code entry, const Batch& batch, std::size_t& run, const Cpu& start,
                               Cycles until) {
   Board& board = context_.board;
   const auto budget = static_cast<std::int64_t>(until - start.now);
@@ -176,17 +235,28 @@ Exit& Translations::run_batch(Code entry, const Batch& batch, std::size_t& run, 
   }
 }
 
-Exit& Translations::arrive(Host::Left left, Cycles until) {
+Exit* Translations::arrive(Host::Left left, Cycles until) {
   Board& board = context_.board;
-  Cpu& cpu = board.cpu;
+  const auto go_to = [&cpu = board.cpu](const Position& position) {
+    cpu.pc = position.pc;
+    cpu.mode = position.mode;
+    cpu.pipeline = position.state;
+  };
+  board.cpu.now = until - left.budget;
+  if (Waypoint* waypoint = between_steps_[left.exit]) {
+    __builtin_prefetch(&waypoint->way_back);
+    go_to(waypoint->key);
+    board.waypoints.expect(waypoint);
+    return nullptr;
+  }
   Exit& exit = *exits_[left.exit];
-  const Snapshot& snapshot = exit.snapshot;
-  const bool is_twin = snapshot.twin && board.registers.twin_applies;
-  cpu.now = until - left.budget + (is_twin ? snapshot.twin->extra_cycles : 0);
-  cpu.pipeline = is_twin ? snapshot.twin->state : snapshot.position.state;
-  cpu.pc = snapshot.position.pc;
-  cpu.mode = snapshot.position.mode;
-  return exit;
+  go_to(exit.snapshot.position);
+  if (const auto& twin = exit.snapshot.twin; twin && board.registers.twin_applies) {
+    board.cpu.now += twin->extra_cycles;
+    board.cpu.pipeline = twin->state;
+  }
+  board.waypoints.expect(exit.root ? &exit.root->waypoint : nullptr);
+  return &exit;
 }
 
 }  // namespace tickmark::sim::jit

@@ -21,16 +21,20 @@ Op extension_of(const ir::Code& code, ir::Value load) {
 
 }  // namespace
 
-Translator::Translator(Context& context, const Convention& destination, bool careful)
+Translator::Translator(Context& context, const Convention& destination)
     : context_(context),
       model_(*context.board.model),
-      careful_(careful),
       slots_(context, graph_, destination),
       accesses_(context, graph_, [this](Node node) { return add_check(node, Exit::Cause::window); }) {}
 
+Translator::Translator(Context& context) : Translator(context, all_at_home) {
+  is_step_ = piece_.is_rare = true;
+}
+
 void Translator::start_as_root(const Position& position, const Convention& convention) {
   position_ = position;
-  const ir::SlotSet live = context_.liveness_at(position, careful_).live;
+  if (is_step_) return;
+  const ir::SlotSet live = liveness().live;
   for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
     if (!convention[slot].is_register() || !(live & ir::only(slot))) continue;
     slots_.arrive(slot, graph_.append({.kind = Kind::input, .place = convention[slot]}));
@@ -62,31 +66,33 @@ void Translator::count_runs(Tally& tally, Tally::Path& path) {
   graph_.append({.kind = Kind::count});
 }
 
-void Translator::follow(const Recording& recording) {
-  if (twin_ && twin_->state == recording.path.front().position.state) {
+void Translator::follow(std::span<const Recorded> path) {
+  if (twin_ && twin_->state == path.front().position.state) {
     std::swap(twin_->state, position_.state);
     twin_->when = graph_.negate(twin_->when);
     elapsed_.cycles += twin_->extra_cycles;
     twin_->extra_cycles = -twin_->extra_cycles;
   }
-  if (!careful_) deadline_check_ = add_check({.kind = Kind::deadline}, Exit::Cause::deadline);
-  for (const Recorded& recorded : recording.path) translate(recorded);
+  if (!is_step_) deadline_check_ = add_check({.kind = Kind::deadline}, Exit::Cause::deadline);
+  for (const Recorded& recorded : path) translate(recorded);
   resolve_twin();
   accesses_.finish();
 }
 
 Piece Translator::link(const Convention& convention) {
-  const Liveness liveness = context_.liveness_at(position_, careful_);
-  piece_.longest = std::max<std::int32_t>(piece_.longest, elapsed_.cycles + most_spent_ + liveness.horizon);
+  const auto [live, horizon] = liveness();
+  piece_.longest = std::max<std::int32_t>(piece_.longest, elapsed_.cycles + most_spent_ + horizon);
   if (deadline_check_ != no_ref) graph_[deadline_check_].imm = piece_.longest;
-  piece_.moves = slots_.hand_over(convention, liveness.live);
+  // The deadline may be too near for the next piece, and its exit counts on dead slots being at home.
+  if (is_step_) slots_.write_all_home();
+  if (&convention != &all_at_home) piece_.moves = slots_.hand_over(convention, live);
   piece_.elapsed = elapsed_;
   return std::move(piece_);
 }
 
 Piece Translator::loop(const Convention& convention) {
   piece_.end = Piece::End::loop;
-  if (!careful_ && !tally_) hoist_invariant_checks();
+  if (!tally_) hoist_invariant_checks();
   return link(convention);
 }
 
@@ -96,9 +102,16 @@ Piece Translator::leave() {
         {.kind = Kind::store, .bytes = 4, .b = twin_->when, .imm = offsetof(Registers, twin_applies)});
   }
   piece_.end = Piece::End::leave;
-  slots_.hand_over({}, ~ir::SlotSet{0});
+  piece_.is_rare = true;
+  slots_.write_all_home();
   piece_.elapsed = elapsed_;
   return std::move(piece_);
+}
+
+Piece Translator::link_to_steps() {
+  resolve_twin();
+  for (Exit& exit : piece_.exits) exit.cause = Exit::Cause::deadline;
+  return link(all_at_home);
 }
 
 void Translator::hoist_invariant_checks() {
@@ -118,7 +131,7 @@ void Translator::hoist_invariant_checks() {
   piece_.before_loop.push_back(deadline_check_);
   for (Ref ref = 0; ref < graph_.size(); ++ref) {
     if (!can_hoist(graph_[ref])) continue;
-    piece_.exits[graph_[ref].exit] = {piece_.exits[graph_[deadline_check_].exit].snapshot};
+    piece_.exits[graph_[ref].exit] = {.snapshot = piece_.exits[graph_[deadline_check_].exit].snapshot};
     piece_.before_loop.push_back(ref);
   }
 }
@@ -129,11 +142,6 @@ void Translator::translate(const Recorded& recorded) {
   const bool executed = recorded.facts.executed;
   mapped_.assign(code.nodes.size(), no_ref);
   selected_by_ = first_access_ = no_ref;
-  if (careful_) {
-    resolve_twin();
-    add_check({.kind = Kind::deadline, .imm = static_cast<std::uint32_t>(elapsed_.cycles)},
-              Exit::Cause::deadline);
-  }
   step_ = model_.step(position_.state, instruction, recorded.facts);
   translate_nodes(recorded, 0, code.body);
   selected_by_ = settle_condition(recorded);
@@ -202,7 +210,7 @@ bool Translator::suits_select(const Recorded& recorded) const {
   const bool only_computes = std::ranges::none_of(code.nodes, [&](const ir::Node& node) {
     return ir::has_effect(node.op) && !(node.op == Op::request && code.nodes[node.a].op == Op::get);
   });
-  return !careful_ && !context_.tallies() && !one_sided && only_computes && code.jump == ir::no_value &&
+  return !is_step_ && !context_.tallies() && !one_sided && only_computes && code.jump == ir::no_value &&
          code.operand_classes == 1 &&
          !std::ranges::count(code.writes, context_.board.stack_pointer, &ir::Write::slot);
 }
@@ -329,16 +337,20 @@ Exit* Translator::guard(Ref flag, bool expected, Exit::Cause cause) {
 
 Ref Translator::add_check(Node node, Exit::Cause cause) {
   node.exit = piece_.exits.size();
-  piece_.exits.push_back({snapshot(), cause});
+  piece_.exits.push_back({.snapshot = snapshot(), .cause = cause});
   return graph_.append(node);
 }
 
 const Snapshot& Translator::snapshot() {
   if (snapshot_) return *snapshot_;
-  const Liveness liveness = context_.liveness_at(position_, careful_);
+  const auto [live, horizon] = liveness();
   const std::int32_t latest = elapsed_.cycles + most_spent_ + (twin_ ? std::max(twin_->extra_cycles, 0) : 0);
-  piece_.longest = std::max<std::int32_t>(piece_.longest, latest + liveness.horizon);
-  return snapshot_.emplace(Snapshot{position_, elapsed_, twin_, slots_.keep(liveness.live), done_});
+  piece_.longest = std::max<std::int32_t>(piece_.longest, latest + horizon);
+  return snapshot_.emplace(Snapshot{position_, elapsed_, twin_, slots_.keep(live), done_});
+}
+
+Liveness Translator::liveness() const {
+  return is_step_ ? Liveness{} : context_.notebook.liveness_at(position_.pc, position_.mode);
 }
 
 }  // namespace tickmark::sim::jit

@@ -14,16 +14,18 @@ constexpr std::uint32_t float_modes_unlike_host = 0x01C00000;
 class Translator {
  public:
   // `destination` is the convention that the piece will end with.
-  Translator(Context& context, const Convention& destination, bool careful);
+  Translator(Context& context, const Convention& destination);
+  explicit Translator(Context& context);  // For a step.
 
   void start_as_root(const Position& position, const Convention& convention);
   void start_from(const Exit& exit);
   void count_runs(Tally& tally, Tally::Path& path);
-  void follow(const Recording& recording);
+  void follow(std::span<const Recorded> path);
 
   Piece link(const Convention& convention);
   Piece loop(const Convention& convention);
   Piece leave();
+  Piece link_to_steps();
 
  private:
   // translator.cpp: what instructions do.
@@ -43,6 +45,7 @@ class Translator {
   Ref add_check(Node node, Exit::Cause cause = Exit::Cause::other);
   Exit* guard(Ref flag, bool expected, Exit::Cause cause = Exit::Cause::other);
   const Snapshot& snapshot();
+  Liveness liveness() const;
   Ref mapped(ir::Value value) const { return value == ir::no_value ? no_ref : mapped_[value]; }
 
   // translator_timing.cpp: what they cost.
@@ -57,7 +60,7 @@ class Translator {
 
   Context& context_;
   const timing::Model& model_;
-  const bool careful_;
+  bool is_step_ = false;
   Piece piece_;
   Graph& graph_ = piece_.graph;
   Slots slots_;

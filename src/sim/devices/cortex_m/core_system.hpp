@@ -135,7 +135,6 @@ class CoreSystem final : public Stateful<Processor, SystemState>, private Wiring
   bool has_handler(unsigned exception) const;
   void charge(timing::Event event, Address resume, isa::Mode mode);
   void stop_with(Fault fault);
-  void push_words(Address address, std::span<const std::uint32_t> words);
   void pop_words(Address address, std::span<std::uint32_t> words) const;
 
   Machine& machine_;

@@ -57,8 +57,8 @@ std::uint32_t CoreSystem::push_frame() {
   const bool padded = (with_float || state_.ccr & ccr_stkalign) && r[thumb::sp] & 4;
   const Address frame =
       r[thumb::sp] - (with_float ? float_frame_bytes : basic_frame_bytes) - (padded ? 4 : 0);
-  push_words(frame, Frame{r[0], r[1], r[2], r[3], r[12], r[thumb::lr], cpu_.pc & ~1U,
-                          xpsr() | (padded ? frame_was_padded : 0)});
+  machine_.write_words(frame, Frame{r[0], r[1], r[2], r[3], r[12], r[thumb::lr], cpu_.pc & ~1U,
+                                    xpsr() | (padded ? frame_was_padded : 0)});
   r[thumb::sp] = frame;
 
   if (with_float && state_.fpccr & fpccr_lspen) {
@@ -76,7 +76,7 @@ void CoreSystem::save_float_registers(Address address) {
   FloatFrame frame;
   std::copy_n(&cpu_.slots[thumb::s0], 16, frame.begin());
   frame.back() = thumb::read_fpscr(cpu_.slots);
-  push_words(address, frame);
+  machine_.write_words(address, frame);
 }
 
 void CoreSystem::start_handler(unsigned exception, Event event, std::uint32_t exc_return) {
@@ -208,16 +208,6 @@ void CoreSystem::charge(Event event, Address resume, isa::Mode mode) {
 }
 
 void CoreSystem::stop_with(Fault fault) { machine_.stop({.kind = Stop::Kind::fault, .fault = fault}); }
-
-// A frame moves in one piece where it can, because a timer interrupt does this thousands of times a second.
-void CoreSystem::push_words(Address address, std::span<const std::uint32_t> words) {
-  const auto* memory = machine_.chip().memory_at(address);
-  if (memory && memory->writable && memory->range.contains(address, words.size_bytes()) &&
-      machine_.poke(address, {reinterpret_cast<const std::uint8_t*>(words.data()), words.size_bytes()})) {
-    return;
-  }
-  for (unsigned i = 0; i < words.size(); ++i) machine_.write(address + 4 * i, 4, words[i]);
-}
 
 void CoreSystem::pop_words(Address address, std::span<std::uint32_t> words) const {
   if (!machine_.peek(address, {reinterpret_cast<std::uint8_t*>(words.data()), words.size_bytes()})) {

@@ -100,6 +100,7 @@ int CoreSystem::execution_priority() const {
 }
 
 unsigned CoreSystem::due_exception() const {
+  if (state_.nvic.pending.size() == 0) return thread_mode;
   const auto exception = state_.nvic.first_pending();
   const bool preempts =
       exception != thread_mode && state_.nvic.group_priority(exception) < execution_priority();

@@ -24,22 +24,26 @@ class ExceptionSet {
  public:
   bool has(unsigned exception) const { return words_[exception / 64] >> exception % 64 & 1; }
   void set(unsigned exception, bool member = true) {
-    const auto bit = std::uint64_t{1} << exception % 64;
-    words_[exception / 64] = member ? words_[exception / 64] | bit : words_[exception / 64] & ~bit;
+    if (has(exception) == member) return;
+    words_[exception / 64] ^= std::uint64_t{1} << exception % 64;
+    size_ += member ? 1 : -1;
   }
+  unsigned size() const { return size_; }
 
   // Visits the members that are also in `filter`, lowest first.
   template <class Visit>
   void each(const ExceptionSet& filter, Visit visit) const {
-    for (unsigned i = 0; i < words_.size(); ++i) {
-      for (auto rest = words_[i] & filter.words_[i]; rest != 0; rest &= rest - 1) {
-        visit(i * 64 + static_cast<unsigned>(std::countr_zero(rest)));
+    for (unsigned i = 0, left = size_; left > 0; ++i) {
+      for (auto rest = words_[i]; rest != 0; rest &= rest - 1, --left) {
+        const unsigned exception = i * 64 + std::countr_zero(rest);
+        if (filter.has(exception)) visit(exception);
       }
     }
   }
 
  private:
   std::array<std::uint64_t, exception_count / 64> words_{};
+  unsigned size_ = 0;
 };
 
 // Which exception is due. A lower priority number is more urgent.
@@ -70,11 +74,7 @@ struct Nvic {
     return exception == thread_mode ? thread_priority : group_priority(exception);
   }
 
-  unsigned active_count() const {
-    unsigned count = 0;
-    active.each(active, [&](unsigned) { ++count; });
-    return count;
-  }
+  unsigned active_count() const { return active.size(); }
 
  private:
   unsigned most_urgent(const ExceptionSet& set, const ExceptionSet& filter) const {

@@ -14,6 +14,10 @@ Emitter::Emitter(Assembler& assembler, Piece& piece, Context& context, const Rou
     : a_(assembler), piece_(piece), context_(context), routines_(routines) {}
 
 void Emitter::emit() {
+  if (piece_.when_due) {
+    a_.test(budget, budget);
+    a_.jump_if(Condition::kLE, piece_.when_due);
+  }
   emit_key_check();
   const asmjit::Label loop = a_.newLabel();
   for (std::size_t position = 0;; ++position) {
@@ -46,6 +50,7 @@ void Emitter::emit_end(asmjit::Label loop) {
   if (counts.fold) a_.add(at(offsetof(Registers, cpu.counts.fold), 1), static_cast<std::int8_t>(counts.fold));
   if (cycles) a_.sub(budget, cycles);
   switch (piece_.end) {
+    case Piece::End::next_piece: return;
     case Piece::End::link: return a_.jump_to(piece_.link);
     case Piece::End::leave: a_.mov(eax, piece_.leaving_exit); return a_.jump_to(routines_.leave);
     case Piece::End::loop:

@@ -4,6 +4,7 @@
 
 #include <xmmintrin.h>
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
@@ -14,7 +15,7 @@ namespace tickmark::sim::jit {
 namespace x64 {
 namespace {
 
-constexpr std::size_t code_size = 64 << 20, stub_space = 8 << 20, stub_size = 10;
+constexpr std::size_t stub_space = 8 << 20, piece_space = 32 << 20, stub_size = 10;
 
 // MXCSR's invalid, divide, overflow, underflow and inexact flags are FPSCR's, but for a gap at bit 1.
 constexpr unsigned quiet_status = 0x1F80;
@@ -36,19 +37,14 @@ class X64Host final : public Host {
     });
   }
 
-  Code stub_for(std::uint32_t exit) override {
-    const Code stub = space_.data() + exit * stub_size;
-    stub[0] = 0xB8;  // mov eax, exit
-    std::memcpy(stub + 1, &exit, sizeof exit);
-    stub[5] = 0xE9;  // jmp
-    redirect(stub + stub_size, first_exit_);
-    stubs_end_ = stub + stub_size;
-    return stub;
-  }
+  Code stub_for(std::uint32_t exit) override { return write_stub(exit, first_exit_); }
+  Code leaving_stub_for(std::uint32_t exit) override { return write_stub(exit, routines_.leave); }
 
   Emitted emit(Piece& piece) override {
-    const Code entry = assemble([&](Assembler& a) { emit_piece(a, piece, context_, routines_); });
-    return {entry, next_};
+    if (!piece.is_rare) next_ += -reinterpret_cast<std::uintptr_t>(next_) % 16;
+    Code& next = piece.is_rare ? next_rare_ : next_;
+    const Code entry = assemble([&](Assembler& a) { emit_piece(a, piece, context_, routines_); }, next);
+    return {entry, next};
   }
 
   Code emit_table_jump(Place key, const Code* table) override {
@@ -67,7 +63,8 @@ class X64Host final : public Host {
   }
 
   bool is_full() const override {
-    return next_ > space_.data() + code_size / 2 || stubs_end_ > space_.data() + stub_space / 2;
+    return stubs_end_ > space_.data() + stub_space / 2 || next_ > pieces_ + piece_space / 2 ||
+           next_rare_ > rare_pieces_ + piece_space / 2;
   }
 
   Left run(Code entry, std::int64_t cycles) override {
@@ -86,16 +83,30 @@ class X64Host final : public Host {
   static constexpr std::array caller_saved{x86::rcx, x86::rdx, x86::rsi, x86::rdi,
                                            x86::r8,  x86::r9,  x86::r10, x86::r11};
 
+  Code write_stub(std::uint32_t exit, Code destination) {
+    const Code stub = space_.data() + exit * stub_size;
+    stub[0] = 0xB8;  // mov eax, exit
+    std::memcpy(stub + 1, &exit, sizeof exit);
+    stub[5] = 0xE9;  // jmp
+    redirect(stub + stub_size, destination);
+    stubs_end_ = std::max(stubs_end_, stub + stub_size);
+    return stub;
+  }
+
   template <class Emit>
   Code assemble(Emit emit) {
-    next_ += -reinterpret_cast<std::uintptr_t>(next_) % 16;
+    return assemble(emit, next_);
+  }
+
+  template <class Emit>
+  Code assemble(Emit emit, Code& next) {
     holder_.reset();
     holder_.init(asmjit::Environment::host());
-    Assembler assembler(holder_, next_);
+    Assembler assembler(holder_, next);
     assembler.setErrorHandler(&refusal_);
     emit(assembler);
-    std::memcpy(next_, assembler.bufferData(), assembler.offset());
-    return std::exchange(next_, next_ + assembler.offset());
+    std::memcpy(next, assembler.bufferData(), assembler.offset());
+    return std::exchange(next, next + assembler.offset());
   }
 
   x86::Mem clock() const { return at(context_.pool.distance_to(context_.board.caches.clock()), 8); }
@@ -164,8 +175,9 @@ class X64Host final : public Host {
   Context& context_;
   FirstTaken first_taken_;
   void* owner_;
-  Arena space_{code_size, true};
-  Code next_ = space_.data() + stub_space, stubs_end_ = space_.data();
+  Arena space_{stub_space + 2 * piece_space, true};
+  Code pieces_ = space_.data() + stub_space, rare_pieces_ = pieces_ + piece_space;
+  Code stubs_end_ = space_.data(), next_ = pieces_, next_rare_ = rare_pieces_;
   asmjit::CodeHolder holder_;
   Refusal refusal_;
   Enter enter_;
