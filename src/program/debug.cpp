@@ -38,13 +38,18 @@ std::optional<Dwarf_Die> find_extent(const std::vector<Extent>& extents, Address
   return {};
 }
 
-void for_functions(Dwarf_Die scope, const std::function<void(Dwarf_Die)>& visit, unsigned depth = 0) {
+// Returns the last entry's offset. Damaged links can lead to an entry by many ways, and only the first
+// counts.
+Dwarf_Off for_functions(Dwarf_Die scope, const std::function<void(Dwarf_Die)>& visit, unsigned depth = 0) {
+  Dwarf_Off last = dwarf_dieoffset(&scope);
   // An assembler's entries name no types, and would pass for functions without parameters.
-  if (depth > max_nesting || (depth == 0 && dwarf_srclang(&scope) == DW_LANG_Mips_Assembler)) return;
+  if (depth > max_nesting || (depth == 0 && dwarf_srclang(&scope) == DW_LANG_Mips_Assembler)) return last;
   for_children(scope, [&](Dwarf_Die child) {
+    if (dwarf_dieoffset(&child) <= last) return;
     if (dwarf_tag(&child) == DW_TAG_subprogram) visit(child);
-    for_functions(child, visit, depth + 1);
+    last = for_functions(child, visit, depth + 1);
   });
+  return last;
 }
 
 template <class Visit>
@@ -76,17 +81,20 @@ std::string file_name(Dwarf_Die die, Dwarf_Word index) {
   return (std::filesystem::path(text_of(unit, DW_AT_comp_dir)) / name).lexically_normal();
 }
 
-// The inlined calls that hold the address, outermost first.
-void find_inlined(Dwarf_Die scope, Address address, const NarrowDwarf& narrow, std::vector<Dwarf_Die>& calls,
-                  unsigned depth = 0) {
+// Adds the inlined calls that hold the address, outermost first. Returns as for_functions does.
+Dwarf_Off find_inlined(Dwarf_Die scope, Address address, const NarrowDwarf& narrow,
+                       std::vector<Dwarf_Die>& calls, unsigned depth = 0) {
+  Dwarf_Off last = dwarf_dieoffset(&scope);
   for_children(scope, [&](Dwarf_Die child) {
     const int tag = dwarf_tag(&child);
-    if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) return;
+    if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) || dwarf_dieoffset(&child) <= last)
+      return;
     const auto has_address = [&](const AddressRange& range) { return range.contains(address); };
     if (depth > max_nesting || std::ranges::none_of(ranges_of(child, narrow), has_address)) return;
     if (tag == DW_TAG_inlined_subroutine) calls.push_back(child);
-    find_inlined(child, address, narrow, calls, depth + 1);
+    last = find_inlined(child, address, narrow, calls, depth + 1);
   });
+  return last;
 }
 
 std::string linkage_name(Dwarf_Die function) {
@@ -151,6 +159,7 @@ Elf_Data* Program::Debug::section(std::string_view name) const {
     GElf_Shdr header;
     const char* found = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : nullptr;
     if (!found || found != name) continue;
+    if ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0) return nullptr;
     Elf_Data* data = elf_getdata(section, nullptr);
     return data && data->d_buf ? data : nullptr;
   }

@@ -151,7 +151,7 @@ void Program::read_sections() {
     if (!gelf_getshdr(section, &header)) refuse_damaged(name_);
     if (header.sh_type != SHT_NOBITS && !fits(header.sh_offset, header.sh_size, elf_.size()))
       refuse_damaged(name_);
-    if (header.sh_type == SHT_SYMTAB)
+    if (header.sh_type == SHT_SYMTAB && symbols_.empty())
       symbols_ = read_symbols(elf, section, header.sh_link, isa_ != Isa::msp430);
     const char* name = elf_strptr(elf, names, header.sh_name);
     if (!(header.sh_flags & SHF_ALLOC) || header.sh_size == 0) continue;
@@ -164,6 +164,7 @@ void Program::read_sections() {
 
 void Program::read_segments() {
   GElf_Phdr header;
+  std::size_t copied = 0;
   for (int index = 0; gelf_getphdr(debug_->elf, index, &header); ++index) {
     if (header.p_type != PT_LOAD || header.p_memsz == 0) continue;
     if (header.p_filesz > header.p_memsz ||
@@ -181,6 +182,8 @@ void Program::read_segments() {
     const auto bytes = skip < header.p_filesz
                            ? std::string_view(elf_).substr(header.p_offset + skip, header.p_filesz - skip)
                            : "";
+    if ((copied += bytes.size()) > elf_.size())
+      refuse_damaged(name_);  // Or thousands could each copy it all.
     segments_.push_back({static_cast<Address>(header.p_paddr + skip),
                          {bytes.begin(), bytes.end()},
                          {static_cast<Address>(range.begin + skip), range.size - skip},

@@ -42,7 +42,12 @@ void read_core(const Section& file, Chip& chip) {
   if (found == names.end()) {
     file.refuse("core", fmt::format("core '{}' has no model; these have: {}", name, fmt::join(names, ", ")));
   }
-  chip.core = Core(found - names.begin());
+  const auto core = Core(found - names.begin());
+  if (file.has("extends") && is_msp430(core) != is_msp430(chip.core)) {
+    file.refuse("core", fmt::format("core '{}' cannot replace '{}'; extend a chip of its own architecture",
+                                    name, name_of(chip.core)));
+  }
+  chip.core = core;
   chip.evidence = "from the manual only";
   chip.error.clear();
 }
@@ -112,9 +117,6 @@ void read_bridge(const Section& entry, const Chip& chip, Bridge& bridge) {
   entry.read("read_waits", bridge.read_waits, 0, wait_state_limit);
   entry.read("write_waits", bridge.write_waits, 0, wait_state_limit);
   entry.read("single_cycle", bridge.single_cycle);
-  if (bridge.single_cycle && chip.core != Core::cortex_m0plus) {
-    entry.refuse("single_cycle", "only the Cortex-M0+ has a single-cycle port");
-  }
 }
 
 void read_power_of_two(const Section& table, const std::string& key, unsigned& value, unsigned least,
@@ -180,9 +182,6 @@ void read_settings(const Section& table, Chip& chip) {
   read_switch(table, "data_cache", chip.flash.data_cache.lines > 0, settings.data_cache);
   table.read("write_buffer", settings.write_buffer);
   table.read("memory_at_zero", settings.memory_at_zero);
-  if (table.has("memory_at_zero")) {
-    table.blame("memory_at_zero", [&] { chip.memory(settings.memory_at_zero); });
-  }
 }
 
 void read_identity(const Section& table, Identity& identity) {
@@ -194,24 +193,45 @@ void read_identity(const Section& table, Identity& identity) {
 }
 
 void read_core_options(const Section& file, Chip& chip) {
-  const auto needs = [&](const char* key, bool fits) {
-    if (fits || !file.has(key)) return;
-    file.refuse(key, fmt::format("'{}' has no model on the {}; remove it", key, name_of(chip.core)));
-  };
   for (const auto* key :
        {"cpuid", "interrupts", "priority_bits", "systick_divider", "vector_table", "flash", "bridge"}) {
-    needs(key, !is_msp430(chip.core));
+    if (is_msp430(chip.core) && file.has(key))
+      file.refuse(key, fmt::format("'{}' has no model on the {}; remove it", key, name_of(chip.core)));
   }
   file.read("fpu", chip.fpu);
-  needs("fpu", !chip.fpu || chip.core == Core::cortex_m4);
   file.read("small_multiplier", chip.small_multiplier);
-  needs("small_multiplier", is_armv6m(chip.core));
   file.read("cpuid", chip.cpuid);
-  file.read("interrupts", chip.interrupts, 1, is_armv6m(chip.core) ? 32 : 240);
+  file.read("interrupts", chip.interrupts, 1, 240);
   file.read("priority_bits", chip.priority_bits, 2, 8);
   file.read("systick_divider", chip.systick_divider);
   file.read("vector_table", chip.vector_table);
   if (const auto identity = file.section("identity")) read_identity(*identity, chip.identity.emplace());
+}
+
+// A file can break these without naming them, by changing what they rest on.
+void check_whole(const Section& file, const Chip& chip) {
+  const auto needs = [&](bool fits, const char* key, std::string_view what, std::string_view remedy) {
+    if (fits) return;
+    file.refuse(file.has(key) ? key : "core",
+                fmt::format("{} has no model on the {}; {}", what, name_of(chip.core), remedy));
+  };
+  needs(!chip.fpu || chip.core == Core::cortex_m4, "fpu", "'fpu'", "set it to false");
+  needs(!chip.small_multiplier || is_armv6m(chip.core), "small_multiplier", "'small_multiplier'",
+        "set it to false");
+  needs(chip.interrupts <= 32 || !is_armv6m(chip.core), "interrupts", "'interrupts' above 32", "lower it");
+  needs(chip.core == Core::cortex_m0plus || std::ranges::none_of(chip.bridges, &Bridge::single_cycle),
+        "bridge", "a 'single_cycle' port", "only the Cortex-M0+ has one");
+
+  const std::string& at_zero = chip.settings.memory_at_zero;
+  const Section settings = file.section("settings").value_or(file);
+  settings.blame("memory_at_zero", [&] {
+    if (at_zero.empty() || chip.memory(at_zero).alias_of.empty()) return;
+    throw InputError("'memory_at_zero' must name a memory that is no alias, not '{}'", at_zero);
+  });
+  for (const FlashCache& cache : {chip.flash.instruction_cache, chip.flash.data_cache}) {
+    if (cache.lines != 0 && cache.line_bytes < chip.flash.line_bytes)
+      file.refuse("flash", "a cache's 'line_bytes' cannot be below the flash's; describe the caches again");
+  }
 }
 
 class ChipReader {
@@ -243,7 +263,6 @@ class ChipReader {
       file.section("settings")->require("clock");
     }
     if (file.has("core")) read_core(file, chip_);
-    if (path.parent_path() != chip_folder()) chip_.users_text += file.canonical_text();
     chip_.name = path.stem().string();
     file.read("name", chip_.name);
     file.read("description", chip_.description);
@@ -255,6 +274,8 @@ class ChipReader {
     read_map(file);
     read_placement(file);
     read_timing(file);
+    check_whole(file, chip_);
+    if (path.parent_path() != chip_folder()) chip_.users_text += file.canonical_text();
   }
 
   void inherit(const Section& file, const fs::path& path, unsigned depth) {
@@ -263,7 +284,8 @@ class ChipReader {
     if (depth == extends_limit) file.refuse("extends", "'extends' goes in a circle, or more than 8 deep");
     fs::path base;
     file.blame("extends", [&] { base = find_chip_file(name, path.parent_path()); });
-    if (!fs::exists(base)) file.refuse("extends", fmt::format("there is no file {}", base.string()));
+    if (std::error_code ignored; !fs::exists(base, ignored))
+      file.refuse("extends", fmt::format("there is no file {}", base.string()));
     apply(base, depth + 1);
     if (chip_.evidence == "measured on this chip") chip_.evidence = "measured on this core";
     if (chip_.flash.evidence == "measured on this chip") chip_.flash.evidence = "measured on a related chip";

@@ -21,10 +21,17 @@ namespace {
 
 constexpr std::size_t file_limit = 64 << 10;
 
+// toml++ limits the nesting of brackets but not that of dotted keys, through which it recurses.
+constexpr long dot_limit = 8192;
+
 }  // namespace
 
 Section Section::parse(const std::filesystem::path& path) {
   const auto text = read_text(path, file_limit);
+  if (std::ranges::count(text, '.') > dot_limit) {
+    throw InputError("{} has more than the limit of {} dots; nest its keys less deeply, or split it",
+                     path.string(), dot_limit);
+  }
   try {
     auto file = std::make_shared<const toml::table>(toml::parse(text, path.string()));
     return Section(std::make_shared<const Table>(Table{file, *file}));

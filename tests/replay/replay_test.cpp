@@ -47,6 +47,14 @@ TEST(Replay, BadCasesDoNotStopTheRest) {
   EXPECT_EQ(run_tickmark({"replay", scratch.write("none.jsonl", "hello\n")}).status, 2);
 }
 
+TEST(Replay, MeasuredCountIsAWholeNumber) {
+  const test::Scratch scratch;
+  for (const std::string count : {"9.5", "-9", "1e308", "true"}) {
+    const auto cases = replay(scratch.write("cases.jsonl", loop_case("a", R"(,"cycles":)" + count)), {});
+    EXPECT_THAT(cases.at(0).error, HasSubstr("not a whole number of cycles"));
+  }
+}
+
 TEST(Replay, WriteBufferCanBeTurnedOff) {
   const test::Scratch scratch;
   const std::string store =

@@ -70,6 +70,11 @@ TEST(ChipFiles, MistakesAreRefusedWithTheirLine) {
       {"code_in = \"ccm\"", ":2: 'code_in' needs executable memory"},
       {"[flash]\nline_bytes = 12", ":3: 'line_bytes' must be a power of two"},
       {"fpu = ", ":2: "},
+      {"core = 'msp430'", ":2: core 'msp430' cannot replace 'cortex-m4'"},
+      {"core = 'cortex-m3'", ":2: 'fpu' has no model on the cortex-m3"},
+      {"core = 'cortex-m0'\nfpu = false", ":2: 'interrupts' above 32 has no model"},
+      {"[settings]\nmemory_at_zero = 'boot'", ":3: 'memory_at_zero' must name a memory that is no alias"},
+      {"[flash]\nline_bytes = 32", ":2: a cache's 'line_bytes' cannot be below the flash's"},
   };
   for (const auto& [text, message] : mistakes) {
     const auto load = [body = text] { load_text(std::string("extends = \"stm32f407\"\n") + body); };
@@ -77,6 +82,17 @@ TEST(ChipFiles, MistakesAreRefusedWithTheirLine) {
   }
   EXPECT_THAT([] { load_text("extends = \"my board.toml\""); },
               ThrowsMessage<InputError>(HasSubstr("circle")));
+  EXPECT_THROW(load_text("extends = '" + std::string(5000, 'a') + ".toml'"), InputError);
+}
+
+TEST(ChipFiles, DeepKeysAreRefusedBeforeTheyExhaustTheStack) {
+  const auto load_nested = [](unsigned depth) {
+    std::string key = "memory";
+    while (depth-- > 0) key += ".a";
+    load_text("extends = 'stm32f407'\n" + key + " = 1");
+  };
+  EXPECT_THAT([&] { load_nested(8192); }, ThrowsMessage<InputError>(HasSubstr("unknown key 'a'")));
+  EXPECT_THAT([&] { load_nested(32000); }, ThrowsMessage<InputError>(HasSubstr("limit of 8192 dots")));
 }
 
 }  // namespace

@@ -38,6 +38,11 @@ std::uint32_t word_of(const json& value) {
   return parse_hex<std::uint32_t>(text.substr(text.starts_with("0x") ? 2 : 0), text);
 }
 
+Cycles count_of(const json& value) {
+  if (!value.is_number_unsigned()) throw InputError("{:.40} is not a whole number of cycles", value.dump());
+  return value;
+}
+
 Chunk chunk_of(const json& address, const json& hex) {
   const std::string_view text = hex.get_ref<const std::string&>();
   if (text.size() % 2) throw InputError("'{:.40}' has an odd number of hexadecimal digits", text);
@@ -115,7 +120,7 @@ class Replayer {
     const bool is_msp430 = record.contains("image") || record.contains("stop_pc");
     result.group =
         is_msp430 ? record.value("chip", "openmsp430-de1soc") : field(record, "chip").get<std::string>();
-    if (record.contains("cycles")) result.expected = record["cycles"].get<Cycles>();
+    if (record.contains("cycles")) result.expected = count_of(record["cycles"]);
     auto chip = chip_named(result.group);
     if (target::is_msp430(chip.core) != is_msp430)
       throw InputError("this kind of case cannot run on {}", chip.name);
