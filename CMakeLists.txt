@@ -11,6 +11,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 enable_language(C CXX)
+include(cmake/Sanitize.cmake)
 include(cmake/Layers.cmake)
 
 foreach(layer base target program toolchain ir isa timing sim bound remote gdbserver result measure report server cli)

@@ -54,8 +54,7 @@ class Server {
     return status_;
   }
 
- private:
-  void converse(Link link) {
+  std::optional<int> converse(Link link) {
     channel_.emplace(std::move(link));
     running_ = detached_ = extended_ = false;
     try {
@@ -65,8 +64,10 @@ class Server {
     }
     runner_.clear();
     channel_.reset();
+    return status_;
   }
 
+ private:
   void attend_to_debugger() {
     const auto packet = channel_->receive(after(running_ && !asleep_ ? 0ms : idle_time));
     if (running_ && packet) {
@@ -276,6 +277,10 @@ class Server {
 
 std::optional<int> serve(sim::Machine& machine, Listener& listener, const FaultDescriber& describe) {
   return Server(machine, describe).serve(listener);
+}
+
+std::optional<int> serve(sim::Machine& machine, Link debugger, const FaultDescriber& describe) {
+  return Server(machine, describe).converse(std::move(debugger));
 }
 
 }  // namespace tickmark::gdbserver

@@ -17,4 +17,7 @@ using FaultDescriber = std::function<std::string(const sim::Stop& stop)>;
 // mode keeps it serving through a kill or an exit, as with gdbserver.
 std::optional<int> serve(sim::Machine& machine, remote::Listener& listener, const FaultDescriber& describe);
 
+// The same for one debugger that is already connected, until it goes.
+std::optional<int> serve(sim::Machine& machine, remote::Link debugger, const FaultDescriber& describe);
+
 }  // namespace tickmark::gdbserver
