@@ -7,6 +7,7 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "measure/compile_commands.hpp"
@@ -97,7 +98,10 @@ Options simulator_options() {
 
 Options sweep_options() {
   return {
-      {.name = "--jobs", .value = "N", .help = "Threads; default one for each core", .alias = "-j"},
+      {.name = "--jobs",
+       .value = "N",
+       .help = "Threads and compilers at a time; default one for each core",
+       .alias = "-j"},
       {"--keep-going", "", "Carry on after three inputs have passed --max-cycles"},
   };
 }
@@ -151,7 +155,9 @@ measure::Request read_request(const Arguments& arguments) {
   request.alignments = arguments.has("--alignments");
   request.seed = arguments.number("--seed").value_or(request.seed);
   if (arguments.text("--engine") == "interpreter") request.engine = sim::Engine::interpreter;
-  request.jobs = arguments.number("--jobs", 1, max_jobs).value_or(0);
+  // Threads beyond these would only cost memory.
+  request.jobs =
+      std::min<unsigned>(arguments.number("--jobs", 1, max_jobs).value_or(0), 2 * available_cores());
   request.budget = arguments.number("--budget");
   request.constant_time = arguments.has("--constant-time");
 

@@ -7,12 +7,15 @@ namespace tickmark::cli {
 namespace {
 
 int explain(const Arguments& arguments) {
-  return report_results(arguments, measure::explain(read_request(arguments)));
+  measure::Request request = read_request(arguments);
+  request.input = arguments.text("--input");
+  return report_results(arguments, measure::explain(request));
 }
 
 Command describe() {
   const Options own{
       {"--filter", "TEXT", "Explain only the benchmarks whose names contain this"},
+      {"--input", "N", "Explain this input of a benchmark, not its slowest"},
       {"--interrupt", "HANDLER", "Explain an interrupt routine"},
       {"--budget", "CYCLES", "Fail if any input takes longer"},
   };

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/json_nesting.hpp"
 
 // The format is in clang's manual, under "JSON Compilation Database Format Specification".
 namespace tickmark::measure {
@@ -30,8 +31,10 @@ fs::path resolved(const fs::path& directory, const fs::path& file) {
 // By source file and by object file. Of several entries for one source, the first counts.
 std::map<fs::path, Compilation> read_database(const fs::path& path) {
   std::map<fs::path, Compilation> compilations;
+  const std::string text = read_text(path);
+  check_json_nesting(text, path.string());
   try {
-    const auto database = nlohmann::json::parse(read_text(path));
+    const auto database = nlohmann::json::parse(text);
     for (const auto& entry : database.get_ref<const nlohmann::json::array_t&>()) {
       const Compilation compilation{
           fs::absolute(path).parent_path() / entry.at("directory").get<std::string>(),

@@ -120,13 +120,15 @@ class Comparison {
 }  // namespace
 
 void cross_check(const std::vector<Variant>& variants, result::Results& results) {
-  for (std::size_t ours = 1; ours < results.size(); ++ours) {
-    std::size_t first = 0;
-    while (argument_text(variants[first].job.call) != argument_text(variants[ours].job.call)) ++first;
+  std::map<std::string, std::size_t> first_with;  // By the text of the arguments.
+  std::map<std::size_t, std::string> labels;
+  for (std::size_t ours = 0; ours < results.size(); ++ours) {
+    const std::size_t first = first_with.emplace(argument_text(variants[ours].job.call), ours).first->second;
     if (first == ours || !variants[first].built.program || !variants[ours].built.program) continue;
     Comparison comparison(variants[ours], variants[first]);
     if (auto disagreement = comparison.compare(results[ours], results[first])) {
-      disagreement->with = result::describe(results[first], results);
+      if (!labels.contains(first)) labels[first] = result::describe(results[first], results);
+      disagreement->with = labels[first];
       results[ours].disagreements.push_back(*disagreement);
     }
     if (comparison.left_inputs_out()) {

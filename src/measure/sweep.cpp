@@ -171,6 +171,11 @@ result::Result sweep(PreparedMachine& prepared, const Inputs& inputs, bool warm)
   if (!inputs.exhaustive()) result.provenance.seed = request.seed;
   if (shards != 0) result.shard = {shard, shards, checkpoint.identity(), complete ? 0 : schedule.next()};
   if (!complete && schedule.gave_up()) result.notes.push_back(gave_up_note());
+  if (inputs.size() <= result::max_samples && !lists_samples(prepared, inputs)) {
+    result.notes.push_back(fmt::format(
+        "The inputs are not listed one by one, since their buffers and repeats would take over {} MiB.",
+        max_listed_bytes >> 20));
+  }
   return result;
 }
 
@@ -194,11 +199,11 @@ double cost_per_input(PreparedMachine& prepared) {
 void refuse_if_endless(PreparedMachine& prepared, double inputs) {
   constexpr double hour = 3600, jit_rate = 2e9, interpreter_rate = 5e7;  // Cycles a second on a thread.
   const Request& request = prepared.variant().request();
-  if (inputs <= result::max_samples) return;
+  const double calls = inputs * request.repeat.value_or(1);
+  if (calls <= result::max_samples) return;
   const double rate =
       (request.engine == sim::Engine::interpreter ? interpreter_rate : jit_rate) * request.threads();
-  const double seconds = inputs * cost_per_input(prepared) * request.repeat.value_or(1) / rate /
-                         std::max(request.search.shards, 1U);
+  const double seconds = calls * cost_per_input(prepared) / rate / std::max(request.search.shards, 1U);
   const double allowed = request.search.checkpoint.empty() ? 6 * hour : 30 * 24 * hour;
   if (seconds <= allowed) return;
   const bool countless = inputs > 1e100;

@@ -26,12 +26,24 @@ bool is_no_extreme(const result::Result& part, Cycles cycles) {
 
 }  // namespace
 
+bool lists_samples(const PreparedMachine& prepared, const Inputs& inputs) {
+  if (inputs.size() > result::max_samples) return false;
+  constexpr std::uint64_t most_probed = 64;
+  const std::uint64_t probed = std::min(inputs.size(), most_probed);
+  std::uint64_t bytes = probed * sizeof(Cycles) * prepared.variant().request().repeat.value_or(0);
+  for (std::uint64_t i = 0; i < probed; ++i) {
+    const Input input = inputs.at(i * inputs.size() / probed);
+    for (const Bytes& buffer : input.buffers) bytes += 2 * buffer.size();  // In hex.
+  }
+  return bytes * inputs.size() <= max_listed_bytes * probed;
+}
+
 Sweeper::Sweeper(PreparedMachine& prepared, const Inputs& inputs, bool warm)
     : prepared_(prepared),
       inputs_(inputs),
       repeat_(prepared.variant().request().repeat.value_or(1)),
       warm_(warm),
-      listed_(inputs.size() <= result::max_samples),
+      listed_(lists_samples(prepared, inputs)),
       uses_rows_(!listed_ && !warm && repeat_ == 1 && passes_all_in_registers(prepared.call())),
       plan_{.word_bits = 8 * prepared.call().word_bytes} {}
 

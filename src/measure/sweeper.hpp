@@ -6,6 +6,10 @@
 
 namespace tickmark::measure {
 
+// Whether a result lists each input: there are few enough, and their buffers and repeats are small enough.
+bool lists_samples(const PreparedMachine& prepared, const Inputs& inputs);
+constexpr std::uint64_t max_listed_bytes = 128 << 20;
+
 // One thread's share of a sweep.
 class Sweeper {
  public:

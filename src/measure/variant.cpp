@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "measure/call.hpp"
+#include "toolchain/object_store.hpp"
 
 namespace tickmark::measure {
 namespace {
@@ -119,7 +120,7 @@ Variant build_variant(const Job& job, const toolchain::Build& plan) {
     log(request, variant.built.warnings);
     return variant;
   }
-  variant.built.program = std::make_shared<program::Program>(*elf);
+  variant.built.program = toolchain::ObjectStore::shared()->read(*elf);
   variant.built.compiler = variant.program().compiler();
   refuse_build_options(job, *elf);
   check_elf(variant);

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/json_nesting.hpp"
 #include "result/fields.hpp"
 #include "result/json_writer.hpp"
 
@@ -175,6 +176,7 @@ std::string valid_utf8(std::string_view text) {
 }
 
 Results parse_results(std::string_view json, const std::string& origin) {
+  check_json_nesting(json, origin);
   std::string problem;
   try {
     return read_document(Json::parse(json), origin);

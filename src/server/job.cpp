@@ -113,6 +113,7 @@ void check(const Job& job, const Offer& offer) {
   for (const auto& call : job.calls) check_call(call);
   check_text(job.clock, "the clock");
   check_text(job.filter, "the filter");
+  check_text(job.input, "the input");
   if (job.command != "calibrate" || !job.files.empty()) check_files(job.files);
 }
 
@@ -125,6 +126,7 @@ Words arguments_of(const Job& job, const std::optional<Board>& board) {
     for (const auto& call : job.calls) words += {"--call", call};
     for (const auto& flags : job.flags) words.push_back("--flags=" + flags);
     if (!job.filter.empty()) words.push_back("--filter=" + job.filter);
+    if (!job.input.empty()) words.push_back("--input=" + job.input);
     // An endless loop is a common state of code that is being typed, and should be reported at once.
     if (job.command != "bound") words.emplace_back("--max-cycles=100000000");
   }

@@ -20,7 +20,7 @@ struct Job {
   std::string command, format;
   std::vector<Source> files;
   Words calls, targets, compilers, flags;
-  std::string clock, filter;
+  std::string clock, filter, input;
 
   bool uses_board() const;
 };

@@ -80,7 +80,8 @@ Job parse_job(std::string_view text) {
             .compilers = json.value("compilers", Words{}),
             .flags = json.value("flags", Words{}),
             .clock = json.value("clock", ""),
-            .filter = json.value("filter", "")};
+            .filter = json.value("filter", ""),
+            .input = json.value("input", "")};
     for (const Json& file : json.at("files"))
       job.files.push_back({file.at("name").get<std::string>(), file.at("text").get<std::string>()});
     return job;

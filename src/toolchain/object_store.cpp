@@ -32,6 +32,13 @@ const ObjectStore::Compiled& ObjectStore::compile(const Words& command, const st
   return *entry.compiled;
 }
 
+std::shared_ptr<const program::Program> ObjectStore::read(const std::filesystem::path& elf) {
+  const std::lock_guard lock(mutex_);
+  auto& program = programs_[elf];
+  if (!program) program = std::make_shared<program::Program>(elf);
+  return program;
+}
+
 ObjectStore::Entry& ObjectStore::entry_for(Words key) {
   const std::lock_guard lock(mutex_);
   if (!folder_) folder_.emplace();

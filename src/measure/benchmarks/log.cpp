@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view prefix = "tickmark: ";
 constexpr std::size_t longest_line = 1 << 18;
-constexpr std::uint64_t most_repeats = 10'000;
+constexpr std::uint64_t most_repeats = 10'000, most_counts = 32'000'000;
 
 template <class Number>
 std::optional<Number> number_at(std::string_view text) {
@@ -138,6 +138,9 @@ class Run {
     for (const auto count : split(record.text("all"), ','))
       repeats.push_back({.cycles = number_at<Cycles>(count).value_or(0)});
     if (repeats.empty()) repeats.assign(repeats_, {.cycles = record.number("median")});
+    if ((counts_ += repeats.size()) > most_counts)
+      throw InputError("the run has more than the limit of {} counts; use fewer inputs or repeats",
+                       most_counts);
 
     // The first count stands for the input, and the firmware has sorted them.
     std::swap(repeats.front(), repeats[(repeats.size() - 1) / 2]);
@@ -152,7 +155,7 @@ class Run {
   }
 
   std::string counter_;
-  std::uint64_t repeats_ = 1;
+  std::uint64_t repeats_ = 1, counts_ = 0;
   std::optional<std::uint64_t> benchmarks_;
   result::Results results_;
 

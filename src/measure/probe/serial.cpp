@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "measure/backend.hpp"
 #include "measure/benchmarks/log.hpp"
 #include "remote/link.hpp"
@@ -14,10 +15,16 @@ constexpr std::chrono::seconds longest_silence = 30s, longest_run = 30min;
 void listen(remote::Link& link, benchmarks::LogReader& reader, const Request& request) {
   const auto end = remote::after(longest_run);
   bool hinted = false;
+  std::size_t received = 0;
   try {
     for (auto heard = remote::Clock::now();
          !reader.finished() && !interrupted() && remote::Clock::now() < end;) {
       const auto bytes = link.receive(remote::after(100ms));
+      if ((received += bytes.size()) > largest_file) {
+        throw InputError(
+            "{} gave more than the limit of {} MiB and no whole run; check that it is the board's output",
+            link.name(), largest_file >> 20);
+      }
       reader.feed(bytes);
       if (!bytes.empty()) heard = remote::Clock::now();
       if (remote::Clock::now() > heard + longest_silence) return;

@@ -1,0 +1,1 @@
+tickmark_python_tests()
