@@ -33,6 +33,7 @@ bool spins_for_good(sim::Machine& machine) {
 
 sim::Stop run_to_end(sim::Machine& machine, Cycles limit) {
   while (true) {
+    if (interrupted()) throw Interrupted();
     const auto stop = run_until(machine, std::min(limit, machine.cpu().now + slice_cycles));
     if (is_measuring_marker(machine, stop)) {
       machine.jump_to(machine.cpu().pc + 2);

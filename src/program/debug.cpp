@@ -30,12 +30,42 @@ void add_extents(Dwarf_Die die, const NarrowDwarf& narrow, std::vector<Extent>& 
   }
 }
 
+// In order of address. Where some overlap, the one that begins first keeps the addresses.
 template <class Extent>
-std::optional<Dwarf_Die> find_extent(const std::vector<Extent>& extents, Address address) {
-  for (const auto& extent : extents) {
-    if (extent.range.contains(address)) return extent.die;
+void put_in_order(std::vector<Extent>& extents) {
+  std::ranges::stable_sort(extents, {}, [](const Extent& extent) { return extent.range.begin; });
+  std::vector<Extent> ordered;
+  for (const Extent& extent : extents) {
+    if (ordered.empty() || extent.range.end() > ordered.back().range.end()) ordered.push_back(extent);
   }
-  return {};
+  extents = std::move(ordered);
+}
+
+template <class Extent>
+std::optional<Dwarf_Die> find_extent(const std::vector<Extent>& ordered, Address address) {
+  const auto found =
+      std::ranges::upper_bound(ordered, address, {}, [](const Extent& extent) { return extent.range.end(); });
+  return found != ordered.end() && found->range.contains(address) ? std::optional(found->die) : std::nullopt;
+}
+
+// With -gsplit-dwarf, a unit's entries are in a .dwo file, which libdw finds.
+Dwarf_Die entries_of(Dwarf_Die unit, const NarrowDwarf& narrow) {
+  std::uint8_t type = 0;
+  Dwarf_Die split{};
+  const bool found = !narrow.holds(unit) &&
+                     dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) == 0;
+  return found && type == DW_UT_skeleton && split.addr ? split : unit;
+}
+
+// With -g1, a function's entry has no types, and would pass for one without parameters. GCC records that
+// option, and clang then leaves out the line of the declaration.
+bool lacks_types(Dwarf_Die function) {
+  bool has_types = flag_of(function, DW_AT_prototyped) || entry_of(function, DW_AT_type);
+  for_children(function, [&](Dwarf_Die child) { has_types |= dwarf_tag(&child) == DW_TAG_formal_parameter; });
+  Dwarf_Die unit;
+  if (has_types || !dwarf_diecu(&function, &unit, nullptr, nullptr)) return false;
+  return !number_of(function, DW_AT_decl_line) ||
+         text_of(unit, DW_AT_producer).find(" -g1") != std::string::npos;
 }
 
 // Returns the last entry's offset. Damaged links can lead to an entry by many ways, and only the first
@@ -150,15 +180,18 @@ void Program::Debug::open_dwarf() {
   if (!dwarf) return;
   retire_discarded_frames(elf, section(".debug_frame"));
   for_units(dwarf, [&](Dwarf_Die die) { add_extents(die, narrow, extents); });
+  put_in_order(extents);
 }
 
 Elf_Data* Program::Debug::section(std::string_view name) const {
+  const std::string zipped_name = ".z" + std::string(name.substr(1));  // GNU's older way to compress.
   std::size_t names = 0;
   elf_getshdrstrndx(elf, &names);
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
     GElf_Shdr header;
     const char* found = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : nullptr;
-    if (!found || found != name) continue;
+    if (!found || (found != name && found != zipped_name)) continue;
+    if (found == zipped_name) elf_compress_gnu(section, 0, 0);  // It fails harmlessly the second time.
     if ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0) return nullptr;
     Elf_Data* data = elf_getdata(section, nullptr);
     return data && data->d_buf ? data : nullptr;
@@ -178,23 +211,29 @@ const Program::Debug::Unit& Program::Debug::unit(Dwarf_Die& die) {
   const std::string_view lines = line_programs;
   const auto offset = std::min<std::size_t>(number_of(die, DW_AT_stmt_list).value_or(SIZE_MAX), lines.size());
   Unit read{LineTable(lines.substr(offset)), {}};
-  for_functions(die, [&](Dwarf_Die function) { add_extents(function, narrow, read.functions); });
+  for_functions(entries_of(die, narrow),
+                [&](Dwarf_Die function) { add_extents(function, narrow, read.functions); });
+  put_in_order(read.functions);
   return units.emplace(dwarf_dieoffset(&die), std::move(read)).first->second;
 }
 
 std::optional<Dwarf_Die> Program::Debug::function_at(Address address) {
   auto die = unit_at(address);
-  return die ? find_extent(unit(*die).functions, address) : std::nullopt;
+  const auto function = die ? find_extent(unit(*die).functions, address) : std::nullopt;
+  return function && !lacks_types(*function) ? function : std::nullopt;
 }
 
 std::optional<Dwarf_Die> Program::Debug::declaration_of(const Symbol& function) {
   std::optional<Dwarf_Die> found;
   for_units(dwarf, [&](Dwarf_Die unit) {
     if (found) return;
+    unit = entries_of(unit, narrow);
     const int language = dwarf_srclang(&unit);
     const bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
     for_functions(unit, [&](Dwarf_Die die) {
-      if (found || linkage_name(die) != function.linkage || flag_of(die, DW_AT_artificial)) return;
+      if (found || linkage_name(die) != function.linkage || flag_of(die, DW_AT_artificial) ||
+          lacks_types(die))
+        return;
       if (flag_of(die, DW_AT_external) == function.global && (!is_c || flag_of(die, DW_AT_prototyped)))
         found = die;
     });
@@ -205,14 +244,14 @@ std::optional<Dwarf_Die> Program::Debug::declaration_of(const Symbol& function) 
 std::vector<SourceLine> Program::lines_at(Address address) const {
   const std::lock_guard lock(debug_->mutex);
   std::vector<SourceLine> lines(1);
-  if (auto unit = debug_->unit_at(address)) {
-    if (const auto* row = debug_->unit(*unit).lines.at(address)) {
-      lines[0] = {"", file_name(*unit, row->file), row->line, row->column};
-    }
-  }
   std::vector<Dwarf_Die> calls;
-  if (const auto function = debug_->function_at(address))
-    find_inlined(*function, address, debug_->narrow, calls);
+  if (auto die = debug_->unit_at(address)) {
+    const Debug::Unit& unit = debug_->unit(*die);
+    if (const auto* row = unit.lines.at(address))
+      lines[0] = {"", file_name(*die, row->file), row->line, row->column};
+    if (const auto function = find_extent(unit.functions, address))
+      find_inlined(*function, address, debug_->narrow, calls);
+  }
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     lines.back().function = symbol_named(linkage_name(*call)).name;
     lines.push_back({"", file_name(*call, number_of(*call, DW_AT_call_file).value_or(0)),

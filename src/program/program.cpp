@@ -1,10 +1,12 @@
 #include "program/program.hpp"
 
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/crc.hpp>
 #include <fstream>
 
 #include "base/error.hpp"
@@ -69,7 +71,7 @@ bool fits(std::uint64_t offset, std::uint64_t size, std::uint64_t limit) {
   return offset <= limit && size <= limit - offset;
 }
 
-std::vector<Symbol> read_symbols(Elf* elf, Elf_Scn* table, std::size_t names, bool arm) {
+std::vector<Symbol> read_table(Elf* elf, Elf_Scn* table, std::size_t names, bool arm) {
   std::vector<Symbol> symbols;
   Elf_Data* data = elf_getdata(table, nullptr);
   GElf_Sym entry;
@@ -92,14 +94,46 @@ std::vector<Symbol> read_symbols(Elf* elf, Elf_Scn* table, std::size_t names, bo
   return symbols;
 }
 
+std::vector<Symbol> read_symbols(Elf* elf, bool arm) {
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+      return read_table(elf, section, header.sh_link, arm);
+  }
+  return {};
+}
+
+// The file that `objcopy --add-gnu-debuglink` named, if it is where GDB looks and is of this build.
+std::optional<std::string> read_debug_file(Elf* elf, const std::filesystem::path& program) {
+  GElf_Word checksum = 0;
+  const char* name = dwelf_elf_gnu_debuglink(elf, &checksum);
+  if (!name) return {};
+  const auto folder = std::filesystem::weakly_canonical(program).parent_path();
+  for (const auto& file : {folder / name, folder / ".debug" / name}) {
+    if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) continue;
+    std::string bytes = read_file(file);
+    boost::crc_32_type crc;
+    crc.process_bytes(bytes.data(), bytes.size());
+    if (crc.checksum() == checksum) return bytes;
+  }
+  return {};
+}
+
 }  // namespace
 
-Program::Program(const std::filesystem::path& path) : Program(read_file(path), path) {}
+Program::Program(const std::filesystem::path& path) : Program(read_file(path), path) {
+  auto separate = debug_->section(".debug_info") ? std::nullopt : read_debug_file(debug_->elf, path);
+  if (!separate) return;
+  debug_ = std::make_unique<Debug>(std::move(*separate));
+  symbols_ = read_symbols(debug_->elf, isa_ != Isa::msp430);
+  debug_->open_dwarf();
+}
 
 Program::Program(std::string elf, std::string name)
     : name_(std::move(name)), elf_(std::move(elf)), debug_(std::make_unique<Debug>(elf_)) {
   read_header();
   read_sections();
+  symbols_ = read_symbols(debug_->elf, isa_ != Isa::msp430);
   read_segments();
   debug_->open_dwarf();
 }
@@ -151,8 +185,6 @@ void Program::read_sections() {
     if (!gelf_getshdr(section, &header)) refuse_damaged(name_);
     if (header.sh_type != SHT_NOBITS && !fits(header.sh_offset, header.sh_size, elf_.size()))
       refuse_damaged(name_);
-    if (header.sh_type == SHT_SYMTAB && symbols_.empty())
-      symbols_ = read_symbols(elf, section, header.sh_link, isa_ != Isa::msp430);
     const char* name = elf_strptr(elf, names, header.sh_name);
     if (!(header.sh_flags & SHF_ALLOC) || header.sh_size == 0) continue;
     sections_.push_back({name ? name : "",
@@ -190,7 +222,8 @@ void Program::read_segments() {
                          (header.p_flags & PF_X) != 0,
                          (header.p_flags & PF_W) != 0});
   }
-  if (segments_.empty()) throw InputError("{} holds nothing to load", name_);
+  if (copied == 0)
+    throw InputError("{} holds nothing to load; give the program, not just its debug information", name_);
 }
 
 std::string Program::sha256() const { return program::sha256(elf_); }

@@ -14,9 +14,10 @@ SAVERS: dict[str, Callable[[str], bytes]] = {
 HEADER = "// Zähler\n#define START \\\n  3\n"
 SCALE = """\
 #include "début.h"  // café
+static int step(int sum, float x) { return sum * 3 + x; }
 int scale(unsigned char n, float x) {
   int sum = START;
-  while (n--) sum = sum * 3 + x;
+  while (n--) sum = step(sum, x);
   return sum;
 }
 """
@@ -122,10 +123,21 @@ class ElfTest(Workplace):
             ["--compress-debug-sections=zlib"],
             ["--compress-debug-sections=zlib-gnu"],
             ["--strip-debug", "--add-gnu-debuglink=a.debug"],
+            ["--strip-all", "--add-gnu-debuglink=a.debug"],
         ):
             with self.subTest(options):
                 self.tool("arm-none-eabi-objcopy", *options, "a.elf", "b.elf")
                 self.assertEqual(self.explained("b.elf"), clean)
+        self.assertIn("nothing to load", self.refusal("sim", "a.debug"))
+        self.write("a.debug", (self.folder / "a.debug").read_bytes() + b"of another build")
+        self.assertIn("stripped", self.refusal("run", "b.elf", CALL))
+
+    def test_line_tables_alone_give_no_types(self) -> None:
+        self.write("scale.c", "static int twice(int x) { return 2 * x; }\nint scale(int n, int x) { return n + twice(x); }")
+        for compiler in (["arm-none-eabi-gcc"], ["clang", "--target=arm-none-eabi"]):
+            self.link(compiler, "-g1")
+            result = self.result("run", "a.elf", CALL)
+            self.assertEqual([sample["returned"] for sample in result["samples"]], [4, 5, 6, 7])
 
     def test_stripped(self) -> None:
         self.link(["arm-none-eabi-gcc"], "-g")

@@ -21,6 +21,11 @@ sleep 600 &
 case "$*" in *f.c*) touch compiling ;; esac
 wait
 """
+NAPPER = """\
+#include <stdio.h>
+__attribute__((weak)) unsigned sleep(unsigned);
+unsigned nap(unsigned seconds) { return fopen("napping", "w") ? sleep(seconds) : 0; }
+"""
 LONG_SWEEP = ("run", "f.c", "--call=triple(0..2000000000)", "--engine=interpreter", "--checkpoint=saved.json")
 
 
@@ -99,7 +104,12 @@ class SignalTest(Workplace):
         process = self.start("run", "f.c", '--call=first(file("pipe"), 1)')
         with open(self.folder / "pipe", "wb"):
             self.assertNotEqual(list(self.temporary.iterdir()), [])
-            wait_until(lambda: process.send_signal(SIGINT) or process.poll() is not None)  # type: ignore[func-returns-value]
+
+            def insist() -> bool:
+                process.send_signal(SIGINT)
+                return process.poll() is not None
+
+            wait_until(insist)
         self.finish(process, 128 + SIGINT)
 
     def test_while_simulating(self) -> None:
@@ -109,7 +119,7 @@ class SignalTest(Workplace):
         self.stop(process, SIGTERM)
 
     def test_while_a_benchmark_runs_on_the_host(self) -> None:
-        self.write("host.c", '#include <stdio.h>\n#include <unistd.h>\nint nap(int s) { fopen("napping", "w"); return sleep(s); }')
+        self.write("host.c", NAPPER)
         process = self.start("run", "host.c", "--call=nap(600)", "--target=host")
         wait_until((self.folder / "napping").exists)
         self.stop(process, SIGHUP)
@@ -120,7 +130,7 @@ class SignalTest(Workplace):
         address = re.findall(r"127\.0\.0\.1:\d+", self.first_line(board, "stderr"))[0]
         process = self.start("run", "f.c", "--call=spin(1)", "--max-cycles=1e15", "--probe", address)
         wait_until(lambda: has_socket(process.pid))
-        self.assertIn("interrupted", "".join(self.stop(process, SIGINT)).lower())
+        self.assertRegex("".join(self.stop(process, SIGINT)), "Stopped early|interrupted")
         self.assertIn("cycles", self.result("run", "f.c", "--call=triple(1)", "--probe", address))
         self.stop(board, SIGTERM)
 

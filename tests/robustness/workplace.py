@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
 TICKMARK = os.environ.get("TICKMARK", str(ROOT / "build/tickmark"))
-PATIENCE = 120  # Seconds. It only keeps a broken test from hanging.
+PATIENCE = 60  # Seconds. It only keeps a broken test from hanging.
 
 SOURCE = """\
 int triple(int x) { return 3 * x; }
@@ -37,9 +37,10 @@ class Workplace(unittest.TestCase):
         self.folder, self.temporary = Path(root.name, "Mes données"), Path(root.name, "tmp, à l'écart")
         self.folder.mkdir()
         self.temporary.mkdir()
+        self.addCleanup(self.check_clean)
         self.write("f.c", SOURCE)
 
-    def tearDown(self) -> None:
+    def check_clean(self) -> None:
         self.assertEqual(list(self.temporary.iterdir()), [])
         self.assertEqual(list(self.folder.rglob("*.tmp")), [])
 
