@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "ir/code.hpp"
@@ -14,6 +14,8 @@ namespace tickmark::measure {
 struct Place {
   bool on_stack = false;
   unsigned index = 0;  // A slot, or bytes above the stack pointer as it is before the call instruction.
+
+  auto operator<=>(const Place&) const = default;
 };
 
 using Places = std::vector<Place>;  // Lowest word first. A value is extended to whole words.
@@ -23,6 +25,16 @@ struct CallLayout {
   Places result;
   bool result_in_memory = false;  // Then `result` is where the caller passes that memory's address.
   unsigned stack_bytes = 0;       // Of arguments, rounded up to keep the stack aligned.
+
+  bool operator==(const CallLayout&) const = default;
+};
+
+// All that decides where a call's values go.
+struct Prototype {
+  std::vector<program::Type> arguments;
+  program::Type result;
+  std::optional<std::size_t> ellipsis;  // Of a variadic function, how many arguments come before it.
+  bool uses_fpu = false;                // For floats.
 };
 
 // One architecture's calling convention.
@@ -33,9 +45,11 @@ class Abi {
   virtual ir::Slot stack_pointer() const = 0;
   virtual Address pointer_to(Address function) const = 0;  // As a function pointer holds it.
 
-  // From `fixed` on, the arguments are those of an ellipsis; the function is variadic if `variadic`.
-  virtual CallLayout lay_out(std::span<const program::Type> arguments, const program::Type& result,
-                             bool variadic, std::size_t fixed) const = 0;
+  virtual CallLayout lay_out(const Prototype& prototype) const = 0;
+
+  // The slots that can hold arguments.
+  virtual ir::SlotSet core_arguments() const = 0;
+  virtual ir::SlotSet float_arguments() const { return 0; }
 
   // At most call_site_bytes: a 4-byte call of `function`, then a 16-bit instruction to return to, and
   // whatever keeps a real core from running on.
@@ -44,7 +58,7 @@ class Abi {
 
 constexpr unsigned call_site_bytes = 16;
 
-std::unique_ptr<Abi> make_arm_abi(const program::Program& program);
+std::unique_ptr<Abi> make_arm_abi();
 std::unique_ptr<Abi> make_msp430_abi(const program::Program& program);
 std::unique_ptr<Abi> make_abi(const program::Program& program);
 

@@ -11,7 +11,7 @@ using program::Type;
 
 constexpr unsigned core_registers = 4, float_registers = 16;
 
-unsigned words_of(const Type& type) { return (type.size + 3) / 4; }
+unsigned words_of(const Type& type) { return type.takes_no_place ? 0 : (type.size + 3) / 4; }
 unsigned round_up(unsigned value, unsigned unit) { return (value + unit - 1) / unit * unit; }
 
 bool suits_fpu(const Type& type) {
@@ -48,6 +48,7 @@ class Allocator {
   }
 
   Places in_core(const Type& type) {
+    if (type.takes_no_place) return {};
     if (type.alignment >= 8) next_core_ = round_up(next_core_, 2);
     const unsigned free = core_registers - next_core_;
     if (words_of(type) <= free)
@@ -68,21 +69,23 @@ class Allocator {
 
 class ArmAbi : public Abi {
  public:
-  explicit ArmAbi(bool hard_float) : hard_float_(hard_float) {}
-
   ir::Slot stack_pointer() const override { return isa::thumb::sp; }
   Address pointer_to(Address function) const override { return function | 1; }
 
-  CallLayout lay_out(std::span<const Type> arguments, const Type& result, bool variadic,
-                     std::size_t) const override {
-    const bool uses_fpu = hard_float_ && !variadic, result_in_fpu = uses_fpu && suits_fpu(result);
+  ir::SlotSet core_arguments() const override { return ir::only(core_registers) - 1; }
+  ir::SlotSet float_arguments() const override { return (ir::only(float_registers) - 1) << isa::thumb::s0; }
+
+  CallLayout lay_out(const Prototype& prototype) const override {
+    const Type& result = prototype.result;
+    const bool uses_fpu = prototype.uses_fpu && !prototype.ellipsis,
+               result_in_fpu = uses_fpu && suits_fpu(result);
     CallLayout layout;
     layout.result_in_memory =
         result.kind == Type::Kind::aggregate && !result_in_fpu && (result.size > 4 || result.nontrivial);
     layout.result =
         registers_from(result_in_fpu ? isa::thumb::s0 : 0, layout.result_in_memory ? 1 : words_of(result));
     Allocator allocator(uses_fpu, layout.result_in_memory);
-    for (const auto& type : arguments) layout.arguments.push_back(allocator.place(type));
+    for (const auto& type : prototype.arguments) layout.arguments.push_back(allocator.place(type));
     layout.stack_bytes = allocator.stack_bytes();
     return layout;
   }
@@ -100,15 +103,10 @@ class ArmAbi : public Abi {
     }
     return code;
   }
-
- private:
-  bool hard_float_;
 };
 
 }  // namespace
 
-std::unique_ptr<Abi> make_arm_abi(const program::Program& program) {
-  return std::make_unique<ArmAbi>(program.hard_float());
-}
+std::unique_ptr<Abi> make_arm_abi() { return std::make_unique<ArmAbi>(); }
 
 }  // namespace tickmark::measure

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "measure/convention.hpp"
 #include "measure/domain.hpp"
 #include "measure/scalar.hpp"
 
@@ -28,6 +29,14 @@ std::vector<const Symbol*> functions_named(const Variant& variant, const std::st
     throw InputError("{} is stripped of its symbols; give the unstripped ELF, or its sources",
                      program.name());
   if (program.symbol(name)) throw InputError("{} is a variable, not a function", name);
+  for (const Symbol& symbol : program.symbols()) {
+    if (symbol.kind != Symbol::Kind::function || !symbol.name.starts_with(name + ".")) continue;
+    throw InputError(
+        "{} holds {} only as {}, a copy that the compiler fitted to its callers. Call that, or give the "
+        "source "
+        "file instead",
+        program.name(), name, symbol.name);
+  }
   throw InputError(
       "{} has no function named {}. {}{}", program.name(), name, program.suggest(name),
       variant.users_elf
@@ -44,6 +53,18 @@ bool takes(const Signature& signature, const syntax::Expression& expression) {
                      [](const auto& argument) { return !argument.name.empty(); });
 }
 
+// As in C++, a number with a point is a double unless it ends in `f`.
+Type literal_type(const syntax::Argument& argument, unsigned pointer_size) {
+  const Type type = written_type(argument, pointer_size);
+  const syntax::Term* first = &argument.term;
+  while (!first->parts.empty()) first = &first->parts.front();
+  const bool has_suffix =
+      (first->text.ends_with('f') || first->text.ends_with('F')) && !first->text.ends_with("inf");
+  return is_floating(type) && argument.cast.empty() && !has_suffix
+             ? written_type({.cast = "double"}, pointer_size)
+             : type;
+}
+
 // How well the arguments' spelling suits an overload; negative if it cannot take them.
 int suitability(const program::Program& program, const Symbol& function,
                 const syntax::Expression& expression) {
@@ -52,7 +73,7 @@ int suitability(const program::Program& program, const Symbol& function,
   if (!takes(*signature, expression)) return -1;
   int score = 0;
   for (std::size_t i = 0; i < std::min(signature->parameters.size(), expression.arguments.size()); ++i) {
-    const Type written = written_type(expression.arguments[i], program.pointer_size());
+    const Type written = literal_type(expression.arguments[i], program.pointer_size());
     Type wanted = signature->parameters[i].type;
     if (wanted.kind == Type::Kind::reference && written.kind != Type::Kind::pointer)
       wanted = Type(wanted.target.at(0));
@@ -82,7 +103,7 @@ const Symbol& choose_function(const Variant& variant, const syntax::Expression& 
 
 std::string declaration(const std::string& name, const Signature& signature) {
   std::string list;
-  for (const auto& [parameter, type] : signature.parameters) {
+  for (const auto& [parameter, type, arrival] : signature.parameters) {
     list += (list.empty() ? "" : ", ") + type.name +
             (parameter.empty() || type.name.ends_with('*') ? "" : " ") + parameter;
   }
@@ -107,15 +128,15 @@ void add_variadic(Signature& signature, const syntax::Expression& expression, un
   }
 }
 
-CallLayout lay_out(const program::Program& program, const Call& call, bool variadic, std::size_t fixed) {
-  const Type pointer{Type::Kind::pointer, "void *", program.pointer_size(), program.pointer_size()};
-  std::vector<Type> types;
-  for (const auto& argument : call.arguments) {
-    if (argument.passed) types.push_back(argument.by_address ? pointer : argument.type);
+// Says which it is, and makes the expressions that we print choose it again.
+void pin_overload(Call& call) {
+  call.notes.push_back(fmt::format("This is the overload {}{}.", call.name, call.function.parameters));
+  for (Argument& argument : call.arguments) {
+    const Type& type = argument.type;
+    if (type.kind == Type::Kind::floating) argument.cast = type.size == 4 ? "float" : "double";
+    if (type.kind == Type::Kind::integer)
+      argument.cast = fmt::format("{}int{}_t", type.is_signed ? "" : "u", 8 * type.size);
   }
-  // Arm's run-time helpers take floats in core registers under either ABI, as variadic functions do.
-  return make_abi(program)->lay_out(types, call.result,
-                                    variadic || call.function.linkage.starts_with("__aeabi_"), fixed);
 }
 
 void check_lengths_are_used(const Call& call) {
@@ -178,12 +199,6 @@ Call resolve_call(const Variant& variant, std::string_view text) {
     call.notes.push_back(fmt::format("There is no debug information for {}, so it is taken to be {} {}.",
                                      call.name, signature.result.name, declaration(call.name, signature)));
   }
-  if (declared && variant.users_elf && !call.function.global && !signature.parameters.empty()) {
-    call.notes.push_back(fmt::format(
-        "{} is local to its file, so the compiler may have fitted it to its callers' arguments, and the "
-        "count can be wrong for others. Give its source file to be sure.",
-        call.name));
-  }
   const std::size_t fixed = signature.parameters.size();
   if (!takes(signature, expression)) {
     throw InputError("{} takes {} argument{}, not {}", declaration(call.name, signature), fixed,
@@ -197,7 +212,9 @@ Call resolve_call(const Variant& variant, std::string_view text) {
   call.word_bytes = program.pointer_size();
   call.arguments = resolve_arguments(variant, expression, signature.parameters);
   check_lengths_are_used(call);
-  call.layout = lay_out(program, call, signature.variadic, fixed);
+  lay_out(variant, signature, fixed, call);
+  if (!declared) check_assumed_types(variant, call);
+  if (functions_named(variant, call.name).size() > 1 && !call.function.parameters.empty()) pin_overload(call);
   call.site = place_call(variant, call.function.address);
   return call;
 }
@@ -225,7 +242,7 @@ std::string Call::expression(const result::Arguments& values) const {
 }
 
 std::unique_ptr<Abi> make_abi(const program::Program& program) {
-  return program.isa() == program::Isa::msp430 ? make_msp430_abi(program) : make_arm_abi(program);
+  return program.isa() == program::Isa::msp430 ? make_msp430_abi(program) : make_arm_abi();
 }
 
 }  // namespace tickmark::measure

@@ -77,6 +77,9 @@ class Resolver {
     index_ = index;
     Argument& argument = arguments_[index];
     if (argument.type.kind == Type::Kind::reference) bind_reference(argument, term);
+    if (!argument.type.obstacle.empty() && (!argument.by_address || argument.type.size == 0))
+      throw InputError("{} {}. Or call a function that takes a pointer", argument.type.name,
+                       argument.type.obstacle);
     argument.by_address |= argument.type.nontrivial;
     const bool scalar = argument.type.kind != Type::Kind::aggregate;
     if (scalar && (argument.type.size > 8 || argument.type.size < (is_floating(argument.type) ? 4 : 1))) {
@@ -106,7 +109,8 @@ class Resolver {
     } else if (is_buffer && (points || type.kind == Type::Kind::aggregate)) {
       argument.buffers.push_back(buffer(term));
     } else if (type.kind == Type::Kind::aggregate) {
-      throw InputError("{} needs its {} bytes, as hex(\"...\"), zeros(n) or bytes(n)", type.name, type.size);
+      throw InputError("{} needs its {} bytes, as hex(\"...\"), zeros(n) or bytes(n){}", type.name, type.size,
+                       argument.by_address && !type.nontrivial ? "; or write &name for a variable" : "");
     } else if (is_buffer || (term.kind == Term::Kind::address && !points)) {
       throw InputError("its type is {}, not a pointer", type.name);
     } else if (term.is_name("any")) {
@@ -158,6 +162,17 @@ class Resolver {
                : symbol->address;
   }
 
+  // C++ turns a pointer to an object into one to its base.
+  Address offset_within(Address address, const Type& pointer) const {
+    const program::Program& program = variant_.program();
+    for (const program::Symbol& symbol : program.symbols()) {
+      if (symbol.address == address && symbol.kind == program::Symbol::Kind::object &&
+          !pointer.target.empty())
+        return program.offset_of_base(symbol, pointer.target[0]);
+    }
+    return 0;
+  }
+
   Address address_of(const Term& term, const Type& type) const {
     const program::Program& program = variant_.program();
     const auto address = find(term.text);
@@ -167,7 +182,7 @@ class Resolver {
                            !variant_.built.kept.contains(term.text) && symbol &&
                            symbol->kind == program::Symbol::Kind::object &&
                            symbol->size == program.pointer_size();
-    if (address && !ambiguous) return *address;
+    if (address && !ambiguous) return *address + offset_within(*address, type);
     if (term.kind == Term::Kind::name)
       throw InputError("{0} is no array or function; for a variable's address write &{0}", term.text);
     throw InputError("{} has no variable named {}. {}", program.name(), term.text,

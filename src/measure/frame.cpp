@@ -71,7 +71,7 @@ std::optional<Bits> returned_bits(const Call& call, std::span<const std::uint32_
 std::optional<result::Value> returned_value(const Call& call, std::span<const std::uint32_t> slots,
                                             const Bytes& result_memory) {
   if (const auto bits = returned_bits(call, slots)) return describe_value(call.result, *bits);
-  if (call.result.kind != Kind::aggregate) return {};
+  if (call.result.kind != Kind::aggregate || call.layout.result.empty()) return {};
   if (call.layout.result_in_memory) return result::value_of(result_memory);
   Bytes bytes(call.result.size);
   for (std::size_t i = 0; i < bytes.size(); ++i)

@@ -53,10 +53,12 @@ class Msp430Abi final : public Abi {
   ir::Slot stack_pointer() const override { return isa::msp430::sp; }
   Address pointer_to(Address function) const override { return function; }
 
-  CallLayout lay_out(std::span<const Type> arguments, const Type& result, bool variadic,
-                     std::size_t fixed) const override {
+  ir::SlotSet core_arguments() const override { return (ir::only(register_count) - 1) << first_register; }
+
+  CallLayout lay_out(const Prototype& prototype) const override {
+    const auto& [arguments, result, ellipsis, uses_fpu] = prototype;
     // For a variadic function clang stacks everything, and GCC everything from the last named argument on.
-    const bool stacks_all = variadic && !is_gcc_;
+    const bool stacks_all = ellipsis && !is_gcc_;
     Allocator allocator;
     CallLayout layout{.result_in_memory = is_record(result) || words_of(result) > register_count};
     if (layout.result_in_memory) {
@@ -70,7 +72,7 @@ class Msp430Abi final : public Abi {
         throw InputError("GCC passes a {} through a hidden pointer; call a function that takes a pointer",
                          type.name);
       }
-      const bool stacked = copied || stacks_all || (variadic && layout.arguments.size() + 1 >= fixed);
+      const bool stacked = copied || stacks_all || (ellipsis && layout.arguments.size() + 1 >= *ellipsis);
       layout.arguments.push_back(stacked ? allocator.take_stack(words_of(type))
                                          : allocator.take(words_of(type)));
     }

@@ -21,10 +21,13 @@ class Parser {
 
   Expression expression() {
     Expression call{.function = name("a function's name")};
+    // A compiler's copy of a function, such as f.constprop.0.
+    while (peek() == '.' || in_word(peek())) call.function += text_[at_++];
     call.bare = !accept("(");
     if (!call.bare && !accept(")")) {
       do call.arguments.push_back(argument());
       while (call.arguments.size() < max_arguments && accept(","));
+      if (accept(",")) throw InputError("a call has at most {} arguments", max_arguments);
       expect(")");
     }
     accept(";");

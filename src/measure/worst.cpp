@@ -60,6 +60,7 @@ std::string run_command(const Job& job, const std::string& call) {
   if (request.clock_hz) add("--clock", fmt::format("{}MHz", static_cast<double>(*request.clock_hz) / 1e6));
   add("--cc", job.compiler);
   words += request.common_flags;
+  add("--compile-commands", request.compile_commands);
   if (!job.flags.empty()) words.push_back("--flags=" + job.flags);
   add("--code-in", request.placement.code);
   add("--data-in", request.placement.data);
@@ -67,6 +68,8 @@ std::string run_command(const Job& job, const std::string& call) {
   for (const auto& [range, value] : request.stubs)
     add("--stub", fmt::format("{:#x}:{}={:#x}", range.begin, range.size, value));
   if (request.skip_startup) words.push_back("--skip-startup");
+  add("--semihosting-folder", request.semihosting_folder);
+  if (request.repeat) add("--repeat", std::to_string(*request.repeat));
   if (request.seed != Request{}.seed) add("--seed", std::to_string(request.seed));
   if (request.max_cycles > Request{}.max_cycles) add("--max-cycles", std::to_string(request.max_cycles));
   return join_words(words);

@@ -59,6 +59,11 @@ std::string text_of(Dwarf_Die die, unsigned attribute);
 std::optional<Dwarf_Die> entry_of(Dwarf_Die die, unsigned attribute);
 bool flag_of(Dwarf_Die die, unsigned attribute);
 
+// The entry with a class's members. Compilers leave them out of the units that do not hold its code.
+std::optional<Dwarf_Die> definition_of(Dwarf_Die type);
+
+Dwarf_Die bare_type(Dwarf_Die type);  // Under its typedefs, qualifiers and array bounds.
+
 Symbol symbol_named(const std::string& linkage);  // With only its names filled in.
 
 }  // namespace tickmark::program

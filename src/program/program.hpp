@@ -41,7 +41,7 @@ struct Symbol {
   std::uint32_t size = 0;
   Kind kind{};
   bool global = false;
-  std::string parameters;  // Of a C++ function: "(int, float)".
+  std::string parameters;  // Of a C++ function: "(int, float) const".
 };
 
 // What the program does not say stays empty or 0.
@@ -92,6 +92,11 @@ class Program {
   std::string suggest(std::string_view name) const;
 
   std::optional<Signature> signature(const Symbol& function) const;  // Nothing without debug information.
+
+  // How far into a C++ variable its base class of this type lies; 0 if it has none. Throws InputError.
+  Address offset_of_base(const Symbol& variable, const Type& base) const;
+
+  std::string producer_at(Address address) const;  // The compiler of that code, and for GCC its options.
 
   // Where the instruction comes from, then each call that it was inlined through. Never empty.
   std::vector<SourceLine> lines_at(Address address) const;

@@ -39,7 +39,7 @@ void split_signature(std::string text, Symbol& symbol) {
   if (open == text.npos) return;
   const auto begin = find_outside_brackets(text, std::min(text.find("operator"), open), ' ') + 1;
   symbol.name = text.substr(begin, open - begin);
-  symbol.parameters = text.substr(open, close + 1 - open);
+  symbol.parameters = text.substr(open);
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {

@@ -82,7 +82,7 @@ class Caller {
     const program::Signature signature = rig_.program().signature(function).value();
     std::vector<program::Type> types;
     for (const auto& parameter : signature.parameters) types.push_back(parameter.type);
-    layout_ = abi_->lay_out(types, signature.result, false, types.size());
+    layout_ = abi_->lay_out({types, signature.result});
     ASSERT_TRUE(rig_.machine().poke(site_, abi_->call_code(site_, function.address)));
   }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <set>
+
+#include "measure/abi.hpp"
+#include "measure/variant.hpp"
+
+namespace tickmark::measure {
+
+// What a function's code shows of how it expects to be called.
+struct Usage {
+  std::set<Place> reads;  // Places of arguments that some path reads before it has written them.
+  ir::SlotSet writes = 0;
+  bool complete = true;  // Otherwise some code was out of sight, and may read and write more.
+};
+
+Usage usage_of(const program::Program& program, const target::Chip& chip, Address function);
+
+}  // namespace tickmark::measure
