@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -34,8 +35,21 @@ std::string short_place(const std::string& file, unsigned line) {
   return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
 }
 
+// Either end of a do-while loop names it.
+bool begins_on(const SourceLoop& loop, unsigned line) {
+  return loop.whole.begin.line == line || loop.head.begin.line == line;
+}
+
+// Whether another loop on that line may need a bound.
+bool has_rival(const Instance& instance, unsigned line) {
+  return std::ranges::any_of(instance.source->loops, [&](const SourceLoop& other) {
+    return &other != instance.loop && begins_on(other, line) && !other.has_fixed_count;
+  });
+}
+
 std::string place_of_loop(const Instance& instance) {
-  return short_place(instance.file, instance.loop->whole.begin.line);
+  const auto [line, column] = instance.loop->whole.begin;
+  return short_place(instance.file, line) + (has_rival(instance, line) ? fmt::format(":{}", column) : "");
 }
 
 }  // namespace
@@ -43,7 +57,24 @@ std::string place_of_loop(const Instance& instance) {
 bool Annotations::Place::is(const std::string& other_file, unsigned other_line) const {
   if (address || line != other_line) return false;
   std::error_code error;
-  return ("/" + other_file).ends_with("/" + file) || std::filesystem::equivalent(file, other_file, error);
+  const auto is_same = [&](const std::string& one) {
+    return std::filesystem::equivalent(one, other_file, error);
+  };
+  if (!is_same(file) && !("/" + other_file).ends_with("/" + file)) return false;
+  if (found_in.empty()) found_in = other_file;
+  if (found_in == other_file || is_same(found_in)) return true;
+  throw InputError("{} could be in {} or in {}; give more of its path", text, found_in, other_file);
+}
+
+bool Annotations::Place::names(const Instance& instance) const {
+  const SourceLoop& loop = *instance.loop;
+  if (!begins_on(loop, line) || !is(instance.file, line)) return false;
+  if (column != 0)
+    return loop.whole.begin == Position{line, column} || loop.head.begin == Position{line, column};
+  if (!has_rival(instance, line)) return true;
+  if (loop.has_fixed_count) return false;
+  throw InputError("several loops begin at {}; add the column of each, as in --loop-bound {}:{}=N", text,
+                   text, (loop.whole.begin.line == line ? loop.whole : loop.head).begin.column);
 }
 
 Annotations::Annotations(const Subject& subject, const Options& options)
@@ -88,11 +119,15 @@ Address Annotations::function_named(const std::string& name, const char* option)
 
 Annotations::Place Annotations::parse_place(const std::string& text, const char* option) const {
   if (const auto address = number_in(text); address && *address <= all_ones) return {text, *address & ~1U};
-  if (const auto colon = text.rfind(':'); colon != text.npos) {
-    const auto line = number_in(text.substr(colon + 1));
-    if (line && *line <= all_ones)
-      return {text, std::nullopt, text.substr(0, colon), static_cast<unsigned>(*line)};
+  Place place{.text = text, .file = text};
+  for (int numbers = 0; numbers < 2; ++numbers) {
+    const auto colon = place.file.rfind(':');
+    const auto number = colon == text.npos ? std::nullopt : number_in(place.file.substr(colon + 1));
+    if (!number || *number == 0 || *number > all_ones) break;
+    place.column = std::exchange(place.line, *number);
+    place.file.resize(colon);
   }
+  if (place.line != 0) return place;
   const auto plus = text.rfind('+');
   const auto offset = plus == text.npos ? std::nullopt : number_in(text.substr(plus + 1));
   return {text, function_named(offset ? text.substr(0, plus) : text, option) + offset.value_or(0)};
@@ -111,16 +146,24 @@ std::string Annotations::place_of(Address address) const {
   return line.line != 0 ? short_place(line.file, line.line) : name_of(address);
 }
 
-// An option overrides a pragma. It may name either end of a do-while loop.
+// An option overrides a pragma.
 std::optional<std::uint64_t> Annotations::bound_of(const Instance& instance) const {
   std::optional<std::uint64_t> bound;
   for (const auto& [place, rounds] : loop_bounds_) {
-    if (place.is(instance.file, instance.loop->whole.begin.line) ||
-        place.is(instance.file, instance.loop->head.begin.line)) {
-      bound = std::max(bound.value_or(0), rounds);
-    }
+    if (place.names(instance)) bound = std::max(bound.value_or(0), rounds);
   }
   return bound ? bound : instance.loop->bound;
+}
+
+// Where the counts may have been swapped, the analysis itself finds a fixed one.
+std::optional<Instance> Annotations::first_unbounded(const Attribution& attribution) const {
+  const bool spares_first = !attribution.swapped.empty() && attribution.loops.front().loop->has_fixed_count;
+  for (const auto loops :
+       {std::span(attribution.loops).subspan(spares_first), std::span(attribution.swapped)}) {
+    const auto lacking = std::ranges::find_if(loops, [&](const Instance& loop) { return !bound_of(loop); });
+    if (lacking != loops.end()) return *lacking;
+  }
+  return std::nullopt;
 }
 
 // The line of the loop's first instruction, if that is assembly and starts no other loop.
@@ -136,22 +179,41 @@ std::optional<program::SourceLine> Annotations::assembly_line(const Routine& rou
 
 std::optional<Annotations::Limit> Annotations::find_limit(const Routine& routine, LoopIndex index) {
   const Address header = routine.blocks[routine.loops[index].header].first().address;
+  if (outrun_.contains(header)) return std::nullopt;
   const auto line = loop_bounds_.empty() ? std::nullopt : assembly_line(routine, index);
   for (const auto& [place, rounds] : loop_bounds_) {
     if (place.address != header && !(line && place.is(line->file, line->line))) continue;
     return Limit{rounds, fmt::format("The loop at {} runs at most {} times.", place.text, rounds)};
   }
   const Attribution attribution = attributor_.attribute(routine, index);
-  if (attribution.loops.empty()) return std::nullopt;
-  Limit limit{1};
-  for (const Instance& instance : attribution.loops) {
+  if (attribution.loops.empty() || first_unbounded(attribution)) return std::nullopt;
+  Limit limit;
+  const auto rounds_of = [&](const Instance& instance) {
     const auto bound = bound_of(instance);
-    const std::uint64_t rounds = std::max<std::uint64_t>(1, bound.value_or(0) + !attribution.starts_in_body);
-    if (!bound || __builtin_mul_overflow(limit.count, rounds, &limit.count)) return std::nullopt;
-    limit.claim += fmt::format("{}The loop at {} runs at most {} times.", limit.claim.empty() ? "" : " ",
-                               place_of_loop(instance), *bound);
+    if (bound) {
+      limit.claim += fmt::format("{}The loop at {} runs at most {} times.", limit.claim.empty() ? "" : " ",
+                                 place_of_loop(instance), *bound);
+    }
+    return std::max<std::uint64_t>(1, bound.value_or(0) + !attribution.starts_in_body);
+  };
+  limit.count = rounds_of(attribution.loops.front());
+  for (const Instance& instance : attribution.swapped)
+    limit.count = std::max(limit.count, rounds_of(instance));
+  for (const Instance& instance : std::span(attribution.loops).subspan(1)) {
+    if (__builtin_mul_overflow(limit.count, rounds_of(instance), &limit.count)) return std::nullopt;
   }
   return limit;
+}
+
+bool Annotations::drop_outrun(const Findings& findings) {
+  const std::size_t before = outrun_.size();
+  for (const auto& [header, loop] : findings.loops) {
+    if (!loop.annotated || !loop.routine) continue;
+    if (const auto& limit = limit_of(*loop.routine, loop.index); limit && loop.rounds > limit->count)
+      outrun_.insert(header);
+  }
+  limits_.clear();
+  return outrun_.size() > before;
 }
 
 const std::optional<Annotations::Limit>& Annotations::limit_of(const Routine& routine, LoopIndex index) {
@@ -199,13 +261,13 @@ Obstacle Annotations::unbounded_loop(const Routine& routine, LoopIndex index, co
                                      std::span<const Address> calls) {
   const Address header = routine.blocks[routine.loops[index].header].first().address;
   Obstacle obstacle{header, "this loop " + why};
-  const auto loops = attributor_.attribute(routine, index).loops;
-  if (const auto lacking = std::ranges::find_if(loops, [&](const Instance& loop) { return !bound_of(loop); });
-      lacking != loops.end()) {
-    if (lacking != loops.begin()) {
-      obstacle.problem =
-          fmt::format("this loop needs a bound, since the compiler may have merged it with the one at {}",
-                      place_of_loop(loops.front()));
+  const Attribution attribution = attributor_.attribute(routine, index);
+  const auto& loops = attribution.loops;
+  if (const auto lacking = first_unbounded(attribution)) {
+    if (*lacking != loops.front()) {
+      obstacle.problem = fmt::format(
+          "this loop needs a bound, since the compiler may have merged or swapped it with the one at {}",
+          place_of_loop(loops.front()));
     }
     obstacle.file = lacking->file;
     obstacle.line = lacking->loop->whole.begin.line;
@@ -219,7 +281,7 @@ Obstacle Annotations::unbounded_loop(const Routine& routine, LoopIndex index, co
   obstacle.remedy = fmt::format(
       "Give --loop-bound {}=N, where that instruction runs at most N times each time the loop is entered.",
       in_assembly ? place_of(header) : name_of(header));
-  if (!loops.empty()) {
+  if (!loops.empty() || outrun_.contains(header)) {
     obstacle.problem += ", and it provably outruns its loopbound annotation";
     obstacle.remedy = "Correct the annotation, or narrow the arguments.";
   } else if (attributor_.source(program_.lines_at(header).front().file)) {

@@ -25,6 +25,10 @@ class Annotations {
   // How often the loop's header runs at most, each time the loop is entered.
   const std::optional<Limit>& limit_of(const Routine& routine, LoopIndex index);
 
+  // Stops using each annotation that was relied on, although its loop was also seen to run longer. Returns
+  // whether there was any.
+  bool drop_outrun(const Findings& findings);
+
   std::optional<Instance> source_of(const Routine& routine, LoopIndex index);
 
   std::size_t nesting_at(Address address) { return attributor_.origin_of(address).loops.size(); }
@@ -50,14 +54,18 @@ class Annotations {
     std::string text;
     std::optional<Address> address;
     std::string file;
-    unsigned line = 0;
+    unsigned line = 0, column = 0;
+    mutable std::string found_in;  // The file that it was first taken to name.
 
+    // Throws InputError if it has already named another file.
     bool is(const std::string& other_file, unsigned other_line) const;
+    bool names(const Instance& instance) const;  // Throws InputError if it could name another loop.
   };
 
   Address function_named(const std::string& name, const char* option) const;
   Place parse_place(const std::string& text, const char* option) const;
   std::optional<std::uint64_t> bound_of(const Instance& instance) const;
+  std::optional<Instance> first_unbounded(const Attribution& attribution) const;
   std::optional<Limit> find_limit(const Routine& routine, LoopIndex index);
   std::optional<program::SourceLine> assembly_line(const Routine& routine, LoopIndex index) const;
 
@@ -66,6 +74,7 @@ class Annotations {
   std::vector<std::pair<Place, std::uint64_t>> loop_bounds_;
   std::vector<std::pair<Place, std::vector<Address>>> call_targets_;
   std::map<Address, Limit> depths_;
+  std::set<Address> outrun_;                                                     // Headers of loops.
   std::map<std::pair<const Routine*, LoopIndex>, std::optional<Limit>> limits_;  // Routines are never freed.
 };
 

@@ -27,19 +27,21 @@ struct Attribution {
   // Its header runs at most the product of their rounds. The first is the loop that it stands for.
   // There are none if that cannot be shown.
   std::vector<Instance> loops;
-  bool starts_in_body = false;  // The first loop's last, failing test is no round of its own.
+  bool starts_in_body = false;    // The first loop's last, failing test is no round of its own.
+  std::vector<Instance> swapped;  // The compiler may have given it the rounds of any of these instead.
 };
 
 // Ties loops of the machine code to loops of the source, through the line table.
 class Attributor {
  public:
-  explicit Attributor(const Subject& subject)
-      : program_(subject.program), compiled_at_(subject.compiled_at) {}
+  explicit Attributor(const Subject& subject) : subject_(subject) {}
 
   Attribution attribute(const Routine& routine, LoopIndex index);
   const Source* source(const std::string& file);  // Nothing unless it is readable C or C++.
 
-  bool is_stale(const std::string& file) const;
+  bool is_stale(const std::string& file) const { return subject_.is_stale(file); }
+
+  ir::Slot stack_pointer() const { return subject_.model.architecture().stack_pointer(); }
 
   struct Origin {
     std::vector<Position> positions;  // From the outermost function inwards. Empty if they are unknown.
@@ -51,8 +53,7 @@ class Attributor {
   const Origin& origin_of(Address address);
 
  private:
-  const program::Program& program_;
-  std::optional<std::filesystem::file_time_type> compiled_at_;
+  const Subject& subject_;
   std::map<std::string, std::unique_ptr<Source>> sources_;
   std::map<Address, Origin> origins_;
 };

@@ -82,8 +82,18 @@ void add_assumptions(Bounds& bounds, const Findings& findings, const Annotations
     bounds.notes.push_back(fmt::format("The loop at {} can outrun its annotation, which was ignored there.",
                                        annotations.place_of(header)));
   }
-  if (findings.overruled)
-    bounds.notes.emplace_back("An annotation is too low for some of these arguments. Correct it.");
+}
+
+// A bound must not rest on an annotation that the user's own arguments or code show to be too low.
+Pass refine_until_consistent(Context& context, double effort) {
+  const bool stated = std::ranges::all_of(context.subject.domains, &Domain::stated);
+  for (;;) {
+    Pass pass = refine(context, true, effort);
+    if (stated && context.annotations.drop_outrun(pass.findings)) continue;
+    if (!pass.findings.overruled) return pass;
+    throw Obstacle{context.subject.function, "an annotation is too low for some of these arguments",
+                   "Correct the annotation, or narrow the arguments."};
+  }
 }
 
 }  // namespace
@@ -93,7 +103,7 @@ std::variant<Bounds, Obstacle> analyse(const Subject& subject, const Options& op
   Context context(subject, options);
   Pass pass;
   try {
-    pass = refine(context, true, options.effort);
+    pass = refine_until_consistent(context, options.effort);
   } catch (const Obstacle& obstacle) {
     return obstacle;
   }
@@ -102,6 +112,11 @@ std::variant<Bounds, Obstacle> analyse(const Subject& subject, const Options& op
                 .stack_bytes = subject.stack_pointer - pass.lowest_stack_pointer};
   add_path(bounds, pass, context);
   add_assumptions(bounds, pass.findings, context.annotations);
+  for (const Address header : context.waiting_loops) {
+    bounds.assumptions.push_back(
+        fmt::format("Whatever ends the wait at {} takes no cycles from the call, and spares its stack.",
+                    context.annotations.place_of(header)));
+  }
   if (subject.model.caches().empty()) return bounds;
   bounds.assumptions.emplace_back("The caches start empty, except for the warm bounds.");
   try {

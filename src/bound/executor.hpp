@@ -32,6 +32,8 @@ class Executor {
   // Throws Obstacle or StackOverflow.
   void run(const Block& block, StatePtr state, Departures& departures);
 
+  void forget_variables(State& state) { memory_.forget_variables(state); }
+
   std::uint64_t work() const { return work_; }
   std::uint64_t splits() const { return splits_; }
   std::uint64_t stray_loads() const { return memory_.stray_loads(); }

@@ -10,7 +10,11 @@ namespace tickmark::bound {
 namespace {
 
 constexpr std::uintptr_t most_host_stack = 3 << 20;
-constexpr std::uint64_t work_of_term = 4, work_of_merge = 40, work_between_time_checks = 100'000;
+constexpr std::uint64_t work_of_term = 4, work_of_merge = 40;
+
+// The time limit is counted in work, so that neither the machine nor its load decides a result. Work on
+// several paths takes up to three times as long, and counts so.
+constexpr double work_of_second = 15e6;
 
 // Inside an if, and inside the compiler's arithmetic, paths stay apart for longer: there the flags of one
 // test often decide the next.
@@ -83,10 +87,10 @@ std::uint64_t Explorer::work() const {
 void Explorer::check_limits(const Frame& frame) {
   const std::uint64_t done = work();
   if (done > plan_.most_work) throw OutOfWork();
-  if (done < next_time_check_) return;
-  next_time_check_ = done + work_between_time_checks;
+  const bool on_one_path = executor_.splits() == splits_in_surveys_;
+  context_.work_done += (done - std::exchange(work_counted_, done)) * (on_one_path ? 1 : 3);
   if (interrupted()) throw Interrupted();
-  if (std::chrono::steady_clock::now() - context_.start < context_.time_limit) return;
+  if (static_cast<double>(context_.work_done) < context_.time_limit.count() * work_of_second) return;
   throw Obstacle{
       .at = frame.entry,
       .problem = fmt::format("the analysis reached its time limit of {:g} s in this function",

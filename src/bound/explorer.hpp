@@ -22,7 +22,8 @@ struct Context {
   Annotations annotations;
   SlotBits slot_bits{};
   std::chrono::duration<double> time_limit;
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::uint64_t work_done = 0;
+  std::set<Address> waiting_loops;  // Those that only an interrupt or DMA can end, by header.
 
  private:
   FoundJumps found_;
@@ -87,7 +88,7 @@ class Explorer {
     Departures departures;
   };
 
-  // Thrown when a routine has turned out to have more jumps.
+  // Thrown when a routine has turned out to have more jumps, or a loop that waits.
   struct Outdated {};
 
   void check_limits(const Frame& frame);
@@ -117,6 +118,7 @@ class Explorer {
   bool goes_on(Frame& frame, Progress& progress, States& states);
   void read_annotation(Frame& frame, Progress& progress);
   void rely_on_annotation(const Progress& progress);
+  void suspect_waiting(const Progress& progress);
   void dismiss_endless(const Frame& frame, const Progress& progress);
   bool wants_survey(const Progress& progress) const;
   bool goes_on_after_survey(Frame& frame, Progress& progress, States& states);
@@ -136,7 +138,7 @@ class Explorer {
   Clock clock_;
   Executor executor_;
   std::uint64_t terms_before_ = terms_made();
-  std::uint64_t merges_ = 0, comparisons_ = 0, splits_in_surveys_ = 0, next_time_check_ = 0;
+  std::uint64_t merges_ = 0, comparisons_ = 0, splits_in_surveys_ = 0, work_counted_ = 0;
   bool summarised_ = false;
 };
 

@@ -104,6 +104,9 @@ void Explorer::run_loop(Frame& frame, LoopIndex index) {
 
 void Explorer::go_round(Frame& frame, LoopIndex index, States& states) {
   const Loop& loop = frame.routine->loops[index];
+  if (context_.waiting_loops.contains(frame.routine->blocks[loop.header].first().address)) {
+    for (const StatePtr& state : states) executor_.forget_variables(*state);
+  }
   run_block(frame, loop.header, states);
   run_blocks(frame, loop.header + 1, loop.last, index);
 }
@@ -126,6 +129,7 @@ void Explorer::rely_on_annotation(const Progress& progress) {
 bool Explorer::goes_on(Frame& frame, Progress& progress, States& states) {
   if (progress.doubts > 0) read_annotation(frame, progress);
   if (progress.doubts > 0 && progress.limit() && progress.rounds >= *progress.limit()) {
+    if (!progress.may_have_ended && progress.most_rounds != progress.limit()) suspect_waiting(progress);
     rely_on_annotation(progress);
     return false;
   }
@@ -205,6 +209,12 @@ bool Explorer::goes_on_after_survey(Frame& frame, Progress& progress, States& st
   return false;
 }
 
+// An annotation ends a loop that nothing in the call does, as when it waits for a flag. The user means it to
+// go round until then, so the analysis starts again, and lets any variable change in each round.
+void Explorer::suspect_waiting(const Progress& progress) {
+  if (context_.waiting_loops.insert(progress.header).second) throw Outdated();
+}
+
 // The compiler's arithmetic returns for all operands, so a state in which it would hang is no real one.
 // That ends the loops that normalise a double, where no single word is known to be nonzero.
 void Explorer::dismiss_endless(const Frame& frame, const Progress& progress) {
@@ -213,6 +223,7 @@ void Explorer::dismiss_endless(const Frame& frame, const Progress& progress) {
     return;
   }
   const auto& annotation = context_.annotations.limit_of(*frame.routine, progress.index);
+  if (annotation && annotation->count > 0) suspect_waiting(progress);
   if (!annotation || (annotation->count > 0 && progress.doubts == 0)) {
     throw context_.annotations.endless_loop(*frame.routine, progress.index, progress.doubts > 0,
                                             calls_of(frame));

@@ -147,6 +147,11 @@ bool Memory::store_among(State& state, const Access& access, const Value& value)
   return true;
 }
 
+void Memory::forget_variables(State& state) {
+  forget(state, 0, live_stack(state), false);
+  forget(state, stack_.end(), std::uint64_t{1} << 32, false);
+}
+
 // The frames of this call did not exist before it, so only a pointer made from the stack pointer can lead
 // into them.
 void Memory::forget(State& state, std::uint64_t begin, std::uint64_t end, bool spare_stack) {

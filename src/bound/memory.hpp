@@ -19,6 +19,7 @@ class Memory {
 
   Value load(State& state, const Access& access);
   void store(State& state, const Access& access, const Value& value);
+  void forget_variables(State& state);  // All that is not in the call's stack.
 
   // How many loads have been from writable memory that holds no variable, buffer or stack.
   std::uint64_t stray_loads() const { return stray_loads_; }

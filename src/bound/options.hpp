@@ -12,7 +12,7 @@ struct Options {
   std::vector<std::string> recursion;     // FUNCTION=DEPTH
   std::vector<std::string> call_targets;  // PLACE=FUNCTION,...
 
-  std::chrono::duration<double> time_limit{50};
+  std::chrono::duration<double> time_limit{50};  // Counted in work.
   double effort = 1;  // Scales the work that goes into unrolling loops and tightening a bound.
 };
 

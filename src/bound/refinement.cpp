@@ -86,7 +86,8 @@ class Refiner {
       // The user's own domain outweighs an annotation that it contradicts.
       const bool overrules =
           part.pass && pass.best > part.worst() && std::ranges::all_of(domains_, &Domain::stated);
-      if (overrules) pass.findings.overruled = true;
+      if (overrules) pass.findings.add(part.pass->findings);
+      pass.findings.overruled |= overrules;
       if (overrules || pass.best <= part.worst()) adopt(part, std::move(pass), overrules);
       succeeded = true;
     } catch (const Obstacle& obstacle) {

@@ -24,6 +24,15 @@ bool is_name(const Token& token) {
   return !token.text.empty() && is_word(token.text[0]) && token.text[0] > '9';
 }
 
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
+bool is_keyword(const Token& token) {
+  return is_one_of(token.text, {"for", "while", "do", "if", "else", "switch", "return", "goto", "break",
+                                "continue", "default", "sizeof", "try", "catch"});
+}
+
 // TACLeBench's form. The minimum is of no use: an unrolled loop goes round less often.
 std::optional<std::uint64_t> bound_in(const std::string& text, const char* before) {
   std::uint64_t least = 0, most = 0;
@@ -51,7 +60,7 @@ class Lexer {
         read_token();
       }
     }
-    return std::move(tokens_);
+    return renumbers_ ? std::vector<Token>() : std::move(tokens_);
   }
 
  private:
@@ -102,7 +111,10 @@ class Lexer {
     }
     const std::string directive(text_.substr(first, next_ - first));
     note(bound_in(directive, "# pragma"));
-    if (directive.find("pragma") != directive.find_first_not_of("# \t")) bound_.reset();
+    const std::size_t name = std::min(directive.find_first_not_of("# \t"), directive.size());
+    if (directive.compare(name, 6, "pragma") != 0) bound_.reset();
+    renumbers_ |=
+        directive.compare(name, 4, "line") == 0 || std::isdigit(static_cast<unsigned char>(directive[name]));
   }
 
   void read_token() {
@@ -133,6 +145,7 @@ class Lexer {
   Position at_{1, 1};
   std::optional<std::uint64_t> bound_;
   std::vector<Token> tokens_;
+  bool renumbers_ = false;
 };
 
 bool pair_brackets(std::vector<Token>& tokens) {
@@ -155,12 +168,17 @@ class Parser {
   Parser(std::vector<Token> tokens, Source& source) : tokens_(std::move(tokens)), source_(source) {}
 
   void parse() {
+    for (std::size_t i = 0; i + 1 < tokens_.size(); ++i) {
+      if (is(i, "goto")) goto_targets_.insert(tokens_[i + 1].text);
+    }
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
+      if (is_name(tokens_[i]) && !is_keyword(tokens_[i])) note_name(i);
+      if (is_one_of(tokens_[i].text, {"for", "while", "goto"})) note_on_line(i);
       if (is(i, "do")) add_do(i);
       if (has_head(i) && !ends_do_.contains(i)) add_headed(i);
-      if (is_name(tokens_[i]) && is(i + 1, ":")) labels_[tokens_[i].text] = i;
+      if (is_label(i)) labels_[tokens_[i].text] = i;
       if (is(i, "goto") && i + 1 < tokens_.size() && labels_.contains(tokens_[i + 1].text)) add_goto(i);
-      if (is(i, "{") && i > function_end_ && i > 0 && is(i - 1, ")")) function_end_ = tokens_[i].partner;
+      if (is(i, "{") && i > function_end_ && follows_parameters(i)) function_end_ = tokens_[i].partner;
       if (i == function_end_) labels_.clear();
     }
   }
@@ -171,6 +189,18 @@ class Parser {
   }
   bool has_head(std::size_t i) const {
     return (is(i, "for") || is(i, "while") || is(i, "if") || is(i, "switch")) && is(i + 1, "(");
+  }
+  bool starts_statement(std::size_t i) const {
+    return i > 0 && is_one_of(tokens_[i - 1].text, {";", "{", "}", ")", ":", "else", "do"});
+  }
+  bool is_label(std::size_t i) const {
+    return is_name(tokens_[i]) && !is_keyword(tokens_[i]) && is(i + 1, ":") && starts_statement(i);
+  }
+  bool follows_parameters(std::size_t i) const {
+    while (i > 0 &&
+           is_one_of(tokens_[i - 1].text, {"const", "volatile", "noexcept", "override", "final", "&"}))
+      --i;
+    return i > 0 && is(i - 1, ")");
   }
   Passage passage(std::size_t first, std::size_t last) const {
     return {tokens_[first].at, tokens_[std::min(last, tokens_.size() - 1)].at};
@@ -199,15 +229,45 @@ class Parser {
   SourceLoop& add_loop(std::size_t first, std::size_t last, SourceLoop::Kind kind) {
     SourceLoop& loop = source_.loops.emplace_back(SourceLoop{.kind = kind, .whole = passage(first, last)});
     loop.bound = tokens_[first].bound;
-    for (std::size_t i = first; i < last && i < tokens_.size(); ++i) {
-      if (is_name(tokens_[i]) && is(i + 1, "(")) loop.calls.emplace(tokens_[i].text);
-    }
+    loop.function_end = passage(first, std::max(last, function_end_)).end.line;
     return loop;
+  }
+
+  void note_on_line(std::size_t i) {
+    const unsigned line = tokens_[i].at.line;
+    if (std::exchange(busy_line_, line) == line) source_.crowded_lines.insert(line);
+  }
+
+  void note_name(std::size_t i) {
+    const bool is_call = is(i + 1, "(");
+    if (is_call) source_.calls.emplace(tokens_[i].text, tokens_[i].at);
+    if (i > function_end_ || !starts_statement(i)) return;
+    const std::size_t next = is_call ? tokens_[i + 1].partner + 1 : i + 1;
+    if (is_label(i) && !goto_targets_.contains(tokens_[i].text))
+      source_.repeatable.push_back(passage(i, function_end_));
+    const bool heads = is(next, "{") || (next < tokens_.size() && is_keyword(tokens_[next])) ||
+                       (is_call && next < tokens_.size() && is_name(tokens_[next]));
+    if (heads) source_.repeatable.push_back(passage(i, end_of(next)));
+    if (!heads && !is(next, ";")) return;
+    source_.macro_statements.insert(tokens_[i].at);
+    note_on_line(i);
+  }
+
+  // As in `for (int i = 0; i < SIZE; ++i)`. Names in capitals are taken for constants.
+  bool has_fixed_count(std::size_t keyword) const {
+    const std::size_t equals = find(keyword + 2, "="), end = tokens_[keyword + 1].partner;
+    if (!is(keyword, "for") || equals >= find(keyword + 2, ";")) return false;
+    return std::all_of(&tokens_[equals], &tokens_[end], [&](const Token& token) {
+      const auto is_small = [](unsigned char c) { return std::islower(c); };
+      return !is_name(token) || token.text == tokens_[equals - 1].text ||
+             std::ranges::none_of(token.text, is_small);
+    });
   }
 
   void describe_test(SourceLoop& loop, std::size_t keyword) const {
     std::size_t first = keyword + 2, end = tokens_[keyword + 1].partner;
     loop.head = passage(keyword, end);
+    loop.has_fixed_count = has_fixed_count(keyword);
     if (is(keyword, "for") && find(first, ";") < end) {
       first = find(first, ";") + 1;
       end = find(first, ";");
@@ -216,18 +276,18 @@ class Parser {
       loop.kind = SourceLoop::Kind::endless;
     loop.single_test = true;
     loop.tests_variable = end - first <= 3;
-    for (std::size_t i = first; i < end; ++i) {
+    for (std::size_t i = keyword + 2; i < end; ++i) {
       if (is(i, "&&") || is(i, "||") || is(i, "?") || (is_name(tokens_[i]) && is(i + 1, "(")))
         loop.single_test = false;
-      if (!is_word(tokens_[i].text[0]) && !is(i, "!") && !is(i, "==")) loop.tests_variable = false;
+      if (i >= first && !is_word(tokens_[i].text[0]) && !is(i, "!") && !is(i, "=="))
+        loop.tests_variable = false;
     }
   }
 
   // Whether a shift's amount, which begins here, is one number.
   bool is_literal_amount(std::size_t i) const {
-    const auto follows = [&](std::string_view text) { return is(i + 1, text); };
     return is_word(tokens_[i].text[0]) && !is_name(tokens_[i]) &&
-           std::ranges::none_of(std::initializer_list<std::string_view>{"+", "-", "*", "/", "%"}, follows);
+           !is_one_of(tokens_[i + 1].text, {"+", "-", "*", "/", "%"});
   }
 
   // A macro or an inlined function may hold a shift too, or a whole loop.
@@ -267,8 +327,22 @@ class Parser {
   Source& source_;
   std::set<std::size_t> ends_do_;
   std::map<std::string_view, std::size_t> labels_;  // Of this function, so far.
+  std::set<std::string_view> goto_targets_;
   std::size_t function_end_ = 0;
+  unsigned busy_line_ = 0;  // The last with a loop or a macro on it.
 };
+
+// The loops are in the order of their beginnings.
+void mark_tangles(std::vector<SourceLoop>& loops) {
+  std::vector<SourceLoop*> open;
+  for (SourceLoop& loop : loops) {
+    std::erase_if(open, [&](const SourceLoop* outer) { return outer->whole.end < loop.whole.begin; });
+    for (SourceLoop* outer : open) {
+      if (outer->whole.end < loop.whole.end) outer->is_tangled = loop.is_tangled = true;
+    }
+    if (open.size() < deepest_nesting) open.push_back(&loop);
+  }
+}
 
 }  // namespace
 
@@ -282,6 +356,7 @@ Source::Source(std::string_view text) {
   if (!pair_brackets(tokens)) return;
   Parser(std::move(tokens), *this).parse();
   std::ranges::sort(loops, {}, [](const SourceLoop& loop) { return loop.whole.begin; });
+  mark_tangles(loops);
 }
 
 }  // namespace tickmark::bound

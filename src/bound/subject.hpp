@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -50,12 +49,12 @@ struct Subject {
   const target::Chip& chip;
   const timing::Model& model;
 
-  Address call = 0;  // Of the call instruction.
+  Address call = 0, function = 0;  // The call instruction, and where it leads.
   Address stack_pointer = 0, stack_limit = 0;
   Address stack_top = 0;  // Above the arguments on the stack.
 
-  // Of a program that was compiled earlier. The lines of a source that is newer may have moved.
-  std::optional<std::filesystem::file_time_type> compiled_at;
+  // Whether a source is newer than the code that was compiled from it, so that its lines may have moved.
+  std::function<bool(const std::filesystem::path&)> is_stale = [](const auto&) { return false; };
 
   std::vector<Constant> constants;
   std::vector<AddressRange> objects;  // Variables and buffers.

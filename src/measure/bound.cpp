@@ -69,6 +69,7 @@ result::Result bound_of(const Variant& variant) {
 void add_bound(const Variant& variant, const Call& call, result::Result& result) {
   const Request& request = variant.request();
   PreparedMachine prepared(variant, call, true);
+  describe_settings(prepared.machine(), result);
   const auto outcome = bound::analyse(subject_of(prepared), request.bound, !request.cold);
   if (const auto* obstacle = std::get_if<bound::Obstacle>(&outcome)) {
     result.unbounded.push_back(describe(*obstacle, variant));
@@ -82,6 +83,10 @@ void add_bound(const Variant& variant, const Call& call, result::Result& result)
     return;
   }
   result.bound = describe(bounds, prepared);
+  for (const Argument& argument : call.arguments) {
+    if (argument.any && !argument.type.enumerators.empty())
+      result.bound->assumptions.push_back(fmt::format("{} is one of its type's enumerators.", argument.name));
+  }
   add_notes(bounds, variant, result);
   const bool refuted = result.cycles && result.cycles->min != result.cycles->max;
   if (request.constant_time && bounds.best == bounds.worst && !refuted) result.constant_time = {true, true};

@@ -4,6 +4,13 @@
 
 namespace tickmark::measure {
 
+void describe_settings(const sim::Machine& machine, result::Result& result) {
+  const target::Chip& chip = machine.chip();
+  result.evidence = target::evidence_of(chip);
+  result.provenance.clock_hz = chip.settings.clock_hz;
+  result.provenance.wait_states = chip.settings.wait_states;
+}
+
 PreparedMachine::PreparedMachine(const Variant& variant, const Call& call, bool quiet)
     : variant_(variant),
       call_(call),

@@ -23,6 +23,9 @@ std::unique_ptr<sim::Machine> load_machine(const Variant& variant, sim::Options 
 // Runs a loaded machine's start-up and then the --setup calls. Throws RunError if they fail.
 Room start_up(sim::Machine& machine, const Variant& variant);
 
+// A program may have set the clock itself, so a result states the settings that the machine has come to.
+void describe_settings(const sim::Machine& machine, result::Result& result);
+
 // Runs until something stops it or the cycle `limit` has come. Throws Interrupted on Ctrl-C.
 sim::Stop run_until(sim::Machine& machine, Cycles limit);
 

@@ -8,6 +8,7 @@
 #include "isa/thumb/thumb.hpp"
 #include "measure/bound.hpp"
 #include "measure/scalar.hpp"
+#include "toolchain/sources.hpp"
 
 namespace tickmark::measure {
 namespace {
@@ -102,7 +103,7 @@ class Placer {
     const Places& places = call_.layout.arguments[index];
     const AddressRange memory = frame_.buffers[index];
     const auto patterns = patterns_in(argument, span);
-    if (argument.in_memory()) given.push_back(at(places.front(), Range::of(memory.begin)));
+    if (argument.in_memory() && !places.empty()) given.push_back(at(places.front(), Range::of(memory.begin)));
     if (argument.is_buffer()) {
       const Buffer& buffer = argument.buffers[span.first];
       if (!argument.in_memory() || span.first != span.last || !is_string(buffer)) return;
@@ -169,6 +170,20 @@ void add_library(bound::Subject& subject) {
   }
 }
 
+// Among sources and objects, a header is taken to belong to the sources.
+bool is_stale(const Variant& variant, const std::filesystem::path& source) {
+  const auto& files = variant.request().files;
+  std::error_code error;
+  const auto is_source = [&](const auto& file) { return std::filesystem::equivalent(file, source, error); };
+  const auto is_older = [&](const std::filesystem::path& file) {
+    return (variant.users_elf || toolchain::language_of(file) == toolchain::Language::binary) &&
+           std::filesystem::last_write_time(file, error) < std::filesystem::last_write_time(source, error);
+  };
+  const bool is_header = source.extension().string().starts_with(".h");
+  if (!variant.users_elf && (is_header || std::ranges::any_of(files, is_source))) return false;
+  return std::ranges::any_of(files, is_older);
+}
+
 Given as_it_is(ir::Slot slot, const sim::Cpu& cpu) {
   return {.place = slot, .range = Range::of(cpu.slots[slot])};
 }
@@ -216,12 +231,13 @@ bound::Subject subject_of(PreparedMachine& prepared) {
                          .chip = machine.chip(),
                          .model = machine.model(),
                          .call = call.site.call,
+                         .function = call.function.address,
                          .stack_pointer = frame.stack_pointer,
                          .stack_limit = prepared.stack_limit(),
                          .stack_top = frame.stack_pointer + call.layout.stack_bytes};
-  if (const Variant& variant = prepared.variant(); variant.users_elf) {
-    subject.compiled_at = std::filesystem::last_write_time(variant.request().files.front());
-  }
+  subject.is_stale = [&variant = prepared.variant()](const auto& source) {
+    return is_stale(variant, source);
+  };
   add_memory(subject, prepared);
   add_library(subject);
   std::vector<Given> fixed =

@@ -14,7 +14,8 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-const std::string cases = "tests/bound/firmware/cases.c";
+const std::string cases = "tests/bound/firmware/cases.c",
+                  misleading = "tests/bound/firmware/misleading_loops.c";
 
 struct Answer {
   int status = 0;
@@ -30,8 +31,8 @@ Answer ask(const std::string& command, const Words& calls, const Words& options 
   return {finished.status, result::parse_results(finished.out, command)};
 }
 
-unsigned line_marked(const std::string& mark) {
-  const std::string text = read_file(cases);
+unsigned line_marked(const std::string& mark, const std::string& file = cases) {
+  const std::string text = read_file(file);
   return 1 + std::count(text.data(), text.data() + text.find("// " + mark + "\n"), '\n');
 }
 
@@ -71,6 +72,35 @@ TEST(Bound, KeepsAPragmaFromALoopThatItsConditionHides) {
   for (std::size_t i = 0; i < calls.size(); ++i) {
     EXPECT_GE(bounds.at(i).bound.value().worst, runs.at(i).cycles->max) << calls[i];
   }
+}
+
+TEST(Bound, KeepsAPragmaFromLoopsThatOnlyLookLikeItsOwn) {
+  const Words calls{"under_a_macro", "between_macros", "after_a_label", "inside_a_macro",
+                    "recurs_inside", "recurs_after",   "interchanged"};
+  const auto runs = ask("run", calls, {"--flags=-O3"}, misleading).results,
+             bounds = ask("bound", calls, {"--flags=-O3", "--effort", "0"}, misleading).results;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (!bounds.at(i).bound) continue;
+    EXPECT_GE(bounds[i].bound->worst, runs.at(i).cycles->max) << calls[i];
+  }
+  EXPECT_TRUE(bounds.back().bound);
+}
+
+TEST(Bound, CountsEveryRoundOfAWaitThatOnlyAnInterruptEnds) {
+  EXPECT_GT(ask("bound", {"waits_for_an_interrupt"}, {}, misleading).results.at(0).bound.value().worst, 400U);
+}
+
+TEST(Bound, TellsApartTwoLoopsOnOneLine) {
+  const std::string line = fmt::format("misleading_loops.c:{}", line_marked("one line", misleading));
+  EXPECT_THROW(ask("bound", {"on_one_line"}, {"--loop-bound", line + "=2"}, misleading), std::runtime_error);
+  const Words options{"--loop-bound", line + ":3=2", "--loop-bound", line + ":40=50"};
+  EXPECT_GE(ask("bound", {"on_one_line"}, options, misleading).results.at(0).bound.value().worst,
+            ask("run", {"on_one_line"}, {}, misleading).results.at(0).cycles->max);
+}
+
+TEST(Bound, DropsAPragmaThatTheArgumentsOutrun) {
+  EXPECT_EQ(ask("bound", {"outrun(0..1000)"}, {}, misleading).results.at(0).bound.value().worst,
+            ask("run", {"outrun(1000)"}, {}, misleading).results.at(0).cycles->max);
 }
 
 TEST(Bound, SummarisesLoopsThatAreTooLongToUnroll) {
