@@ -43,6 +43,21 @@ static void tickmark_copy(volatile char* to, const volatile char* from, size_t s
 }
 #endif
 
+#ifdef TICKMARK_FLASH_ACR
+/* An STM32's flash caches can be reset only while they are off. The empty region fetches the timer's own code
+ * again, as the lap that measured its cost had it. */
+static void tickmark_empty_caches(volatile uint32_t* input) {
+  volatile uint32_t* const acr = (volatile uint32_t*)TICKMARK_FLASH_ACR;
+  const uint32_t on = *acr, off = on & ~(3u << 9);
+  if (on == off) return;
+  *acr = off;
+  *acr = off | 3u << 11;
+  *acr = off;
+  *acr = on;
+  tickmark_time_(tickmark_empty_region_, 0, input);
+}
+#endif
+
 static void tickmark_run_slot(volatile tickmark_job* job, volatile tickmark_slot* slot) {
 #ifdef TICKMARK_TIMED_
   if (!job->run) {
@@ -52,6 +67,9 @@ static void tickmark_run_slot(volatile tickmark_job* job, volatile tickmark_slot
     slot->problems = (uint16_t)tickmark_init_regions_();
     return;
   }
+#ifdef TICKMARK_FLASH_ACR
+  if (slot->restore) tickmark_empty_caches(&slot->input);
+#endif
   slot->problems = (uint16_t)tickmark_time_(job->run, slot->index, &slot->input);
   slot->cycles[0] = (uint32_t)tickmark_region_.reading.cycles;
   slot->cycles[1] = (uint32_t)(tickmark_region_.reading.cycles >> 16 >> 16);

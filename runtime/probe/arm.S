@@ -101,7 +101,8 @@ returned:
   str r0, [r7, #CELL_R0]
   str r1, [r7, #CELL_R0 + 4]
 #ifdef HARD_FLOAT
-  vstr d0, [r7, #CELL_S0]
+  add r0, r7, #CELL_S0
+  vstm r0, {s0-s7}  @ A struct of up to four doubles.
 #endif
   mov r4, r8
   mov r5, r9

@@ -1,4 +1,4 @@
-#include <set>
+#include "measure/code_size.hpp"
 
 #include "measure/call.hpp"
 #include "timing/model.hpp"
@@ -18,8 +18,15 @@ class Reach {
   explicit Reach(const Variant& variant)
       : program_(variant.program()), model_(timing::make_model(variant.chip)) {}
 
-  std::uint64_t bytes_from(Address entry) {
-    for (pending_ = {entry}; !pending_.empty();) {
+  void keep_within(const std::set<Address>& starts, const std::set<Address>& ends) {
+    for (const Address start : starts) in_part_.insert(program_.function_at(start));
+    visited_ = ends;
+  }
+
+  const std::set<Address>& visited() const { return visited_; }
+
+  std::uint64_t bytes_from(const std::set<Address>& entries) {
+    for (pending_.assign(entries.begin(), entries.end()); !pending_.empty();) {
       const Address address = pending_.back();
       pending_.pop_back();
       follow(address);
@@ -42,11 +49,12 @@ class Reach {
     const program::Symbol* function = program_.function_at(address);
     if (!function) return;
     const std::uint64_t end = function->size != 0 ? function->address + function->size : UINT32_MAX;
-    if (function->size != 0) extents_.emplace(function->address, end);
+    const bool counts_whole = function->size != 0 && !in_part_.contains(function);
+    if (counts_whole) extents_.emplace(function->address, end);
     for (isa::Mode mode = 0;
          address < end && !program_.bytes_at(address).empty() && visited_.insert(address).second;) {
       const isa::Instruction instruction = decode(address, mode);
-      if (function->size == 0) extents_.emplace(address, instruction.next());
+      if (!counts_whole) extents_.emplace(address, instruction.next());
       const auto target = fixed_target(instruction);
       if (target) pending_.push_back(*target);
       // The cases of a switch lie behind a table, which a jump or a helper's call reads.
@@ -62,6 +70,7 @@ class Reach {
   void find_calls(AddressRange range) {
     constexpr unsigned long_instruction = 4;
     for (Address address = range.begin; range.contains(address, long_instruction); address += 2) {
+      if (program_.bytes_at(address).empty()) return;
       const isa::Instruction instruction = decode(address, 0);
       const auto target = instruction.size >= long_instruction ? fixed_target(instruction) : std::nullopt;
       const program::Symbol* callee = target ? program_.function_at(*target) : nullptr;
@@ -73,13 +82,27 @@ class Reach {
   std::unique_ptr<timing::Model> model_;
   std::vector<Address> pending_;
   std::set<Address> visited_;
+  std::set<const program::Symbol*> in_part_;  // Functions of which only what is reached counts.
   std::set<std::pair<std::uint64_t, std::uint64_t>> extents_;
 };
 
 }  // namespace
 
 std::uint64_t code_bytes(const Variant& variant, Address function) {
-  return Reach(variant).bytes_from(function);
+  return Reach(variant).bytes_from({function});
+}
+
+std::set<Address> reach_of(const Variant& variant, Address function) {
+  Reach reach(variant);
+  reach.bytes_from({function});
+  return reach.visited();
+}
+
+std::uint64_t code_bytes_between(const Variant& variant, const std::set<Address>& starts,
+                                 const std::set<Address>& ends) {
+  Reach reach(variant);
+  reach.keep_within(starts, ends);
+  return reach.bytes_from(starts);
 }
 
 }  // namespace tickmark::measure

@@ -73,6 +73,24 @@ TEST(Probe, SetsTheClockOfAnStm32F4) {
   EXPECT_EQ(board.results.at(0).provenance.wait_states, 5U);
 }
 
+TEST(Probe, EmptiesTheCachesThatAProgramTurnsOnItself) {
+  expect_simulators_counts("stm32f407", {calls, "--setup", "speed_up()", "--call", "remember(0..3)"},
+                           {"--flash"});
+}
+
+TEST(Probe, StartsEachLapOfALongBenchmarkWithColdCaches) {
+  expect_simulators_counts("stm32f407",
+                           {benchmarks, "--filter", "many", "--timer", "dwt", "--clock", "168MHz", "--cold"},
+                           {"--flash"});
+}
+
+TEST(Probe, ReturnsAStructOfFloats) { expect_simulators_counts("stm32f407", {calls, "--call", "spread(1)"}); }
+
+TEST(Probe, GivesNoCountForACallThatRestartsTheCounter) {
+  const SimServer server("stm32f407");
+  EXPECT_EQ(measure({calls, "--call", "restart_counter()"}, server.address()).status, 3);
+}
+
 TEST(Probe, RefusesBeforeItConnects) {
   const auto refusal = [](const Words& options) {
     const auto board = measure({calls, "--call", "remember(1)"}, unused_address(), options);

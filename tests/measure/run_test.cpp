@@ -164,6 +164,10 @@ TEST(Run, PlacementAndClockChangeTheCount) {
   EXPECT_GE(fast.alignments.size(), 4U);
 }
 
+TEST(Run, ABenchmarksCodeIsThatOfItsRegion) {
+  EXPECT_EQ(measured({"run", "tests/library/firmware/variety.c", "--filter", "loads"}).at(0).code_bytes, 4U);
+}
+
 TEST(Run, BadInputIsRefusedWithItsCause) {
   const Scratch scratch;
   expect_refusal({"run", calls_c, "--call", "hiden(1)"}, "Did you mean hidden");

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "measure/benchmarks/benchmarks.hpp"
+#include "measure/code_size.hpp"
 #include "toolchain/sources.hpp"
 
 namespace tickmark::measure::benchmarks {
@@ -64,6 +65,21 @@ toolchain::Build plan(const Job& job, const Timer& timer, bool batches) {
 }
 
 unsigned pads_after_start(const Program& program) { return program.isa() == program::Isa::msp430 ? 1 : 5; }
+
+std::uint64_t region_bytes(const Variant& variant, const std::set<Address>& starts) {
+  const Sites sites(variant.program());
+  std::set<Address> firsts, ends;
+  for (const auto& [address, kind] : sites.all()) {
+    if (kind == Sites::Kind::start && starts.contains(address))
+      firsts.insert(address + marker_bytes * (1 + pads_after_start(variant.program())));
+    if (kind == Sites::Kind::stop) ends.insert(address - marker_bytes);
+  }
+  return code_bytes_between(variant, firsts, ends);
+}
+
+std::uint64_t region_bytes(const Variant& variant, const Benchmark& benchmark) {
+  return region_bytes(variant, reach_of(variant, benchmark.run & ~1U));
+}
 
 Sites::Sites(const Program& program) : timed_(program.symbol("tickmark_enter_") != nullptr) {
   for (const auto& symbol : program.symbols()) {

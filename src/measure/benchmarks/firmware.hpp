@@ -54,6 +54,10 @@ struct Benchmark {
   result::Arguments arguments(std::uint32_t input) const;
 };
 
+// The code of the regions that start at any of these addresses, with all that it calls and without markers.
+std::uint64_t region_bytes(const Variant& variant, const std::set<Address>& starts);
+std::uint64_t region_bytes(const Variant& variant, const Benchmark& benchmark);
+
 bool has_benchmarks(const program::Program& program);
 
 // Throws InputError unless the program has something to measure, and the edges that the timer needs.

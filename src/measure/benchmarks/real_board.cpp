@@ -33,6 +33,7 @@ class Sweep {
     }
     result::Result& result = results.emplace_back(collector.finish(usable ? benchmark.inputs : 0));
     result.timer = timer_.name;
+    result.code_bytes = region_bytes(variant_, benchmark);
     if (request.progress) request.progress({benchmark.name, benchmark.inputs, benchmark.inputs});
     return usable;
   }

@@ -73,6 +73,8 @@ class Bench {
     return called;
   }
 
+  void describe(result::Result& result) { describe_settings(machine(), result); }
+
   std::uint64_t take_stack_bytes() { return std::exchange(stack_bytes_, 0); }
 
  private:
@@ -201,9 +203,11 @@ class Sweep {
     for (const auto& worker : workers_) {
       if (worker) stack_bytes = std::max(stack_bytes, worker->truth.take_stack_bytes());
     }
+    Bench& bench = workers_.front()->truth;
+    bench.describe(result);
+    result.code_bytes = region_bytes(variant_, benchmark);
     if (!result.worst || result.interrupted) return;
     result.stack_bytes = stack_bytes;
-    Bench& bench = workers_.front()->truth;
     note_helpers(bench.helpers_in(benchmark, result.worst->index), result.notes);
     if (!variant_.request().explain || !variant_.request().input.empty()) return;
     result.explanations = {bench.explain(benchmark, result.worst->index)};

@@ -23,9 +23,15 @@ Place identify(const result::Location& at) {
 
 class Watcher {
  public:
-  // It ends once each region has been passed that often, or the program ends.
-  Watcher(Board& board, const Variant& variant, std::uint64_t passes)
-      : board_(board), variant_(variant), follower_(board, variant.program()), passes_(passes) {
+  // It ends once each region has been passed that often, or the program ends. `describe` adds to a result
+  // after its region's first pass.
+  Watcher(Board& board, const Variant& variant, std::uint64_t passes,
+          std::function<void(result::Result&)> describe = {})
+      : board_(board),
+        variant_(variant),
+        follower_(board, variant.program()),
+        passes_(passes),
+        describe_(std::move(describe)) {
     std::map<std::string, unsigned> namesakes;
     for (const auto& [address, kind] : follower_.sites().all()) {
       if (kind == Sites::Kind::start)
@@ -40,7 +46,7 @@ class Watcher {
     }
   }
 
-  // `profiler` explains each region's slowest pass.
+  // `profiler` explains each region's slowest pass, or the one that the request names.
   result::Results watch(const std::function<bool()>& out_of_time, RegionProfiler* profiler = nullptr) {
     RegionFollower::Hooks hooks;
     if (profiler) hooks = {[=](Address at) { profiler->start(at); }, [=](Address at) { profiler->stop(at); }};
@@ -78,7 +84,10 @@ class Watcher {
     const result::Arguments args{static_cast<std::int64_t>(++region.passes)};
     region.collector->add({.args = args, .index = region.passes - 1}, {pass.count});
     result::Result& result = region.collector->result();
-    if (profiler && !failed && result.worst->args == args) {
+    if (describe_ && region.passes == 1) describe_(result);
+    const std::string& input = variant_.request().input;
+    if (profiler && !failed &&
+        (input.empty() ? result.worst->args == args : result::to_text(args) == input)) {
       result.explanations = {profiler->explain(overhead(pass.stop).cycles)};
       result.explanations.front().args = args;
     }
@@ -110,6 +119,7 @@ class Watcher {
       if (region.passes == 0) continue;
       results.push_back(region.collector->finish(ended && region.passes < passes_ ? region.passes : 0));
       results.back().interrupted = stopped;
+      results.back().code_bytes = region_bytes(variant_, {region.starts.front()});
     }
     if (results.empty() && stopped) throw Interrupted();
     if (results.empty()) throw RunError("the program reached none of its regions: {}", to_text(last.fault));
@@ -126,6 +136,7 @@ class Watcher {
   const Variant& variant_;
   RegionFollower follower_;
   std::uint64_t passes_;
+  std::function<void(result::Result&)> describe_;
   std::map<Place, Region> regions_;
   std::map<Address, Region*> by_start_;
   std::optional<Count> overhead_;
@@ -144,7 +155,8 @@ result::Results watch_on_simulator(const Variant& variant) {
   const Request& request = variant.request();
   SimulatedBoard board(variant);
   RegionProfiler profiler(board.machine(), variant);
-  return Watcher(board, variant, request.repeat.value_or(result::max_samples))
+  const auto describe = [&](result::Result& result) { describe_settings(board.machine(), result); };
+  return Watcher(board, variant, request.repeat.value_or(result::max_samples), describe)
       .watch([&] { return board.machine().cpu().now > request.max_cycles; },
              request.explain ? &profiler : nullptr);
 }

@@ -68,20 +68,23 @@ class BenchmarkBackend final : public BoardBackend {
       timer_.name = request.timer;
     }
     timer_.extended = timer_.name == "timera";
-    return build_for_board(job, benchmarks::plan(job, timer_, true));
+    toolchain::Build plan = benchmarks::plan(job, timer_, true);
+    for (const auto* kind : {"stm32f4-flash", "stm32l4-flash"}) {
+      const auto* flash = probe::find_device(plan.chip, kind);
+      if (flash && !program::is_linked_elf(plan.files.front()))
+        plan.flags.push_back(fmt::format("-DTICKMARK_FLASH_ACR={:#x}", flash->address));
+    }
+    return build_for_board(job, plan);
   }
 
   result::Results measure(const Variant& variant) override {
     const bool compares = variant.request().board.against_simulator;
     const auto simulated = compares ? benchmarks::simulate(variant, timer_) : result::Results{};
     probe::ProbeBoard board(variant, probe::load_of(variant), timer_.name.empty());
+    if (variant.users_elf) board.empty_caches_at_halts();
     auto results = benchmarks::measure_on(board, variant, timer_);
     for (auto& result : results) {
       board.describe(result);
-      if (!timer_.name.empty() && !board.clocks().cache_flush().empty()) {
-        result.notes.push_back(
-            "The flash caches were not emptied between inputs, so all counts but the first are warm.");
-      }
       compare(result, simulated);
     }
     return results;

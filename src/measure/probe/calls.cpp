@@ -51,16 +51,16 @@ class Sweep {
         starts_(repeats_, Start::again),
         result_(blank_result(variant, call_.name)) {
     starts_.front() = Start::cold;
-    if (!request_.cold && !board_.clocks().cache_flush().empty()) {
-      starts_.resize(2 * repeats_, Start::again);
-      starts_[repeats_] = Start::warm;
-    }
     if (simulator_) result_.against_simulator.emplace();
   }
 
   result::Result run() {
     result_.notes = call_.notes;
     const auto overhead = rig().overhead();
+    if (!request_.cold && !board_.clocks().cache_flush().empty()) {
+      starts_.resize(2 * repeats_, Start::again);
+      starts_[repeats_] = Start::warm;
+    }
     result_.notes.push_back(fmt::format("Timed on the board by {}, less the {} cycles of an empty lap.",
                                         counter_.name, overhead));
     try {

@@ -90,6 +90,7 @@ void Clocks::start_pll(remote::Client& client) const {
 }
 
 void Clocks::set_up(remote::Client& client) {
+  firmwares_acr_.reset();
   if (acr_ && chip_.clock_setup == "stm32f4") client.write_word(*acr_, access_control());
   if (const auto found = acr_ ? client.read_word(*acr_) & latency : 0;
       acr_ && found != chip_.settings.wait_states) {
@@ -120,17 +121,18 @@ std::vector<std::uint32_t> Clocks::read_settings(remote::Client& client) const {
   return settings;
 }
 
-std::optional<unsigned> Clocks::changed_by_firmware(remote::Client& client) const {
+std::optional<unsigned> Clocks::changed_by_firmware(remote::Client& client) {
   const auto settings = read_settings(client);
   if (settings == settings_) return {};
   if (asked_for_) throw InputError("the program sets the clock or the wait states itself, so drop --clock");
+  firmwares_acr_ = settings.front() & ~cache_resets;
   return settings.front() & latency;
 }
 
 // The caches can be reset only while they are off.
 std::vector<Poke> Clocks::cache_flush() const {
-  const auto on = access_control(), off = on & ~(instruction_cache | data_cache);
-  if (!acr_ || on == off || chip_.settings.wait_states == 0) return {};
+  const auto on = firmwares_acr_.value_or(access_control()), off = on & ~(instruction_cache | data_cache);
+  if (!acr_ || on == off || (on & latency) == 0) return {};
   return {{*acr_, off}, {*acr_, off | cache_resets}, {*acr_, on}};
 }
 

@@ -22,7 +22,7 @@ class Clocks {
 
   // Once the program's start-up has run: its wait states, if it has changed the clock or the flash's
   // settings. Throws InputError if that makes --clock untrue.
-  std::optional<unsigned> changed_by_firmware(remote::Client& client) const;
+  std::optional<unsigned> changed_by_firmware(remote::Client& client);
 
   std::vector<Poke> cache_flush() const;  // Empty unless flash caches matter.
 
@@ -41,6 +41,7 @@ class Clocks {
   std::optional<Address> acr_;
   std::optional<Pll> pll_;
   std::vector<std::uint32_t> settings_;  // FLASH_ACR first.
+  std::optional<std::uint32_t> firmwares_acr_;
 };
 
 }  // namespace tickmark::measure::probe

@@ -13,13 +13,15 @@ namespace {
 Counter systick() {
   constexpr Address csr = 0xE000E010, rvr = csr + 4, cvr = csr + 8;
   constexpr std::uint32_t mask = 0xFFFFFF, run_on_core_clock = 5, countflag = 1 << 16;
-  return {"systick", cvr, mask, true, {{rvr, mask}, {csr, run_on_core_clock}}, {{cvr, 0}}, {csr, countflag}};
+  return {"systick",        cvr,        mask, true, {{rvr, mask}, {csr, run_on_core_clock}}, {{cvr, 0}},
+          {csr, countflag}, {rvr, mask}};
 }
 
 Counter timer32(Address load) {
   const Address value = load + 4, control = load + 8, intclr = load + 12, ris = load + 16;
   constexpr std::uint32_t run_with_32_bits = 0x82;
-  return {"timer32", value, ~0U, true, {{control, run_with_32_bits}}, {{load, ~0U}, {intclr, 0}}, {ris, 1}};
+  return {"timer32", value,      ~0U, true, {{control, run_with_32_bits}}, {{load, ~0U}, {intclr, 0}},
+          {ris, 1},  {load, ~0U}};
 }
 
 Counter timer_a() {

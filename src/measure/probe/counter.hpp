@@ -17,6 +17,7 @@ struct Counter {
   std::vector<Poke> start;    // Once, after start-up.
   std::vector<Poke> restart;  // Before each call, which then has the counter's whole range.
   Poke overflow;              // These bits are set afterwards if that was too little.
+  Poke setting;               // It holds afterwards, unless the call has used the counter itself.
 
   Cycles cycles_of(std::uint32_t difference) const { return (counts_down ? -difference : difference) & mask; }
 };

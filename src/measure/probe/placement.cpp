@@ -70,7 +70,10 @@ Load load_of(const Variant& variant) {
   for (const auto& segment : variant.program().segments()) load.add(chip, segment.load, segment.bytes);
 
   // An MSP430's vectors can only lie in flash, but we start a program in RAM without them.
-  if (!variant.users_elf && is_ram(chip, variant.program().entry()) && !board.flash) load.flash.clear();
+  constexpr Address msp430_vectors = 0xFFE0;
+  if (target::is_msp430(chip.core) && !variant.users_elf && is_ram(chip, variant.program().entry()) &&
+      !board.flash)
+    load.flash.erase(load.flash.lower_bound(msp430_vectors), load.flash.end());
   if (load.flash.empty() || board.flash || board.attach) return load;
 
   const auto* other_way = variant.users_elf ? "--attach measures the markers of an ELF that is already there"

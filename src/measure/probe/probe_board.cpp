@@ -35,6 +35,10 @@ remote::Client& connect(Connection& connection, const Request& request) {
       [&request](std::string_view text) { log(request, text); });
 }
 
+double fastest_clock(const target::Chip& chip) {
+  return static_cast<double>(std::max(chip.max_clock_hz, chip.settings.clock_hz));
+}
+
 Halt ending(Address pc) {
   return {.kind = Halt::Kind::ended,
           .pc = pc,
@@ -85,6 +89,8 @@ void ProbeBoard::install() {
   const bool boots_ours = !load_.flash.empty() || is_ram(variant_.chip, variant_.chip.vector_table);
   if (boots_ours && variant_.chip.settings.memory_at_zero.empty()) client_.stay_halted();
   if (!first_difference(load_.flash)) return;
+  if (!variant_.request().board.flash)
+    throw InputError("this would overwrite the board's flash; --flash allows that");
   reset_chip();  // The old firmware's interrupts, DMA and clock must not disturb the programming.
   if (target::is_msp430(variant_.chip.core)) client_.monitor("erase", erase_time);
   client_.program_flash(load_.flash);
@@ -181,7 +187,7 @@ Halt ProbeBoard::run_from_reset(std::span<const Address> markers) {
 Halt ProbeBoard::run_from(Address pc) {
   client_.write_register(core_->pc(), pc);
   // A region between markers starts with cold caches, as on the simulator.
-  for (const auto& poke : reads_counters_ ? clocks_.cache_flush() : std::vector<Poke>{})
+  for (const auto& poke : empties_caches_ ? clocks_.cache_flush() : std::vector<Poke>{})
     client_.write_word(poke.address, poke.value);
   return run();
 }
@@ -224,12 +230,22 @@ std::optional<remote::StopReply> ProbeBoard::wait(remote::Deadline deadline) {
 remote::Client::Seconds ProbeBoard::patience() const {
   const double hz = variant_.chip.settings.clock_hz, max_cycles = variant_.request().max_cycles;
   if (variant_.request().max_cycles == Request{}.max_cycles) return usual_patience;
-  return shortest_patience + remote::Client::Seconds(std::min(2 * max_cycles, 0.8 * UINT32_MAX) / hz);
+  const double until_wrap = 0.8 * UINT32_MAX / (own_wait_states_ ? fastest_clock(variant_.chip) : hz);
+  return shortest_patience + remote::Client::Seconds(std::min(2 * max_cycles / hz, until_wrap));
+}
+
+Cycles ProbeBoard::longest_run() const {
+  constexpr double late_halt = 1;  // Seconds.
+  return static_cast<Cycles>((patience().count() + late_halt) * fastest_clock(variant_.chip));
+}
+
+void ProbeBoard::check_settings() {
+  if (const auto wait_states = clocks_.changed_by_firmware(client_)) own_wait_states_ = wait_states;
 }
 
 Halt ProbeBoard::arrive(Address pc) {
   if (!std::exchange(past_first_marker_, true)) {
-    own_wait_states_ = clocks_.changed_by_firmware(client_);
+    check_settings();
     if (!core_->halts_by_itself()) client_.set_breakpoint(*reset_pc_, Breakpoint::hardware);
   }
   Halt halt{.kind = Halt::Kind::marker, .pc = pc};

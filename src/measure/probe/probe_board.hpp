@@ -24,6 +24,12 @@ class ProbeBoard final : public benchmarks::Board {
   void reset(std::span<const Address> markers);  // Leaves the core about to run its start-up code.
   benchmarks::Halt run_to(Address address);      // Arriving counts as a marker.
 
+  // Otherwise that is done only where the counters are read at halts.
+  void empty_caches_at_halts() { empties_caches_ = true; }
+
+  void check_settings();  // After code that may have changed the clock. Throws InputError as Clocks does.
+  Cycles longest_run() const;  // No run that has reached its marker can have taken more.
+
   remote::Client& client() { return client_; }
   Core& core() { return *core_; }
   const Clocks& clocks() const { return clocks_; }
@@ -51,6 +57,7 @@ class ProbeBoard final : public benchmarks::Board {
   remote::Client& client_;
   std::unique_ptr<Core> core_;
   const bool reads_counters_;
+  bool empties_caches_ = reads_counters_;
 
   std::set<Address> markers_;
   std::optional<Address> reset_pc_;

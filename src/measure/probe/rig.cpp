@@ -75,6 +75,7 @@ Rig::Rig(ProbeBoard& board, const Variant& variant, const Call& call, const Loop
   start_up();
   const auto setups = lay_out();
   for (const auto& setup : setups) run_setup(setup);
+  if (!setups.empty()) board_.check_settings();
   take_snapshot(setups);
   calibrate();
 }
@@ -215,6 +216,7 @@ Script Rig::script_for(Start start, Command command, bool profiles) const {
 
   script.give(loop_->cell(Cell::lap));
   if (counter_.overflow.value != 0) script.give({counter_.overflow.address, word_bytes_});
+  if (counter_.setting.address != 0) script.give({counter_.setting.address, word_bytes_});
   if (call_.layout.result_in_memory) return script.give(whole_words(frame_.result, word_bytes_)), script;
   for (const auto place : call_.layout.result) script.give(loop_->cell_of(place.index));
   return script;
@@ -242,6 +244,11 @@ Lap Rig::lap_of(const Bytes& output) const {
   };
   const Cycles raw = counter_.cycles_of(next_word());
   const bool overflowed = counter_.overflow.value != 0 && next_word() & counter_.overflow.value;
+  const bool reprogrammed = counter_.setting.address != 0 && next_word() != counter_.setting.value;
+  // A counter that the call has set back seems to have gone nearly all the way round.
+  if (reprogrammed || (counter_.overflow.value == 0 && raw > board_.longest_run()))
+    throw RunError("the call reprograms the board's {}, so its count is lost. Use another --timer",
+                   counter_.name);
   if (!overflowed && raw <= overhead_)
     throw RunError("dead counter: the call stopped the board's {}", counter_.name);
 

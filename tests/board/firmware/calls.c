@@ -46,3 +46,17 @@ int hang_at(int n, int bad) {
   return n;
 }
 #endif
+
+#ifdef __ARM_FP
+struct quaternion {
+  float w, x, y, z;
+};
+
+struct quaternion spread(float x) {
+  return (struct quaternion){x, x + 1, x + 2, x + 3};
+}
+
+void restart_counter(void) { *(volatile uint32_t*)0xE0001004 = 0; }
+
+void speed_up(void) { *(volatile uint32_t*)0x40023C00 = 0x705; }
+#endif
