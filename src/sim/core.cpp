@@ -7,35 +7,44 @@ namespace tickmark::sim {
 Core::Core(const target::Chip& chip, Options options) : board(chip, std::move(options)) {}
 
 Stop Core::run(Cycles limit) {
-  Cpu& cpu = board.cpu;
   while (true) {
     try {
-      if (cpu.now >= board.deadline) attend();
-      if (board.stop) return take_stop();
-      const bool translates = jit && !board.observer && !cpu.asleep && cpu.now < limit;
-      const Cycles until = std::max(std::min(board.deadline, limit), cpu.now + 1);
-      if (translates && jit->carry_on(until)) {
-        if (board.stop) return take_stop();
-        continue;
-      }
-      Site* site = cpu.asleep ? nullptr : fetch();
-      if (site && site->breakpoint) return {Stop::Kind::breakpoint};
-      if (cpu.now >= limit) return {Stop::Kind::limit};
-      if (site && translates) {
-        jit->run(*site, until);
-      } else if (site) {
-        interpreter.execute(*site);
-      } else if (!cpu.asleep) {
-        leave_through_pc();
-      } else if (board.deadline >= never) {
-        return {Stop::Kind::asleep};
-      } else {
-        sleep_until(std::min(board.deadline, limit));
-      }
+      if (board.cpu.now >= board.deadline) attend();
+      if (!board.stop && !carry_on(limit)) fetch_and_run(limit);
     } catch (const Fault& fault) {
       raise(fault);
     }
     if (board.stop) return take_stop();
+  }
+}
+
+// The quick way, for the two stretches of generated code that each interrupt brings.
+inline bool Core::carry_on(Cycles limit) {
+  const Cpu& cpu = board.cpu;
+  const Cycles until = std::min(board.deadline, limit);
+  if (!jit || board.observer || cpu.asleep || cpu.now >= until || !jit->carry_on(until)) return false;
+  if (!board.memory.region_at(cpu.pc) && cpu.now < std::min(board.deadline, limit) && !board.stop)
+    leave_through_pc();
+  return true;
+}
+
+void Core::fetch_and_run(Cycles limit) {
+  const Cpu& cpu = board.cpu;
+  Site* site = cpu.asleep ? nullptr : fetch();
+  if (site && site->breakpoint) {
+    board.stop = {Stop::Kind::breakpoint};
+  } else if (cpu.now >= limit) {
+    board.stop = {Stop::Kind::limit};
+  } else if (site && jit && !board.observer) {
+    jit->run(*site, std::max(std::min(board.deadline, limit), cpu.now + 1));
+  } else if (site) {
+    interpreter.execute(*site);
+  } else if (!cpu.asleep) {
+    leave_through_pc();
+  } else if (board.deadline >= never) {
+    board.stop = {Stop::Kind::asleep};
+  } else {
+    sleep_until(std::min(board.deadline, limit));
   }
 }
 
@@ -64,10 +73,14 @@ std::size_t Core::run_ahead(const Batch& batch, std::size_t run) {
   return run;
 }
 
-void Core::attend() {
+inline void Core::attend() {
   board.parts_touched = true;
-  if (next_settings) apply(*std::exchange(next_settings, std::nullopt));
+  if (next_settings) apply_next_settings();
   board.deadline = board.system->attend();
+}
+
+void Core::apply_next_settings() {
+  if (next_settings) apply(*std::exchange(next_settings, std::nullopt));
 }
 
 void Core::sleep_until(Cycles time) {
@@ -93,9 +106,10 @@ Site* Core::fetch() {
 
 void Core::leave_through_pc() {
   const Address pc = board.cpu.pc;
-  board.need_attention();
-  if (board.system->leave_through(pc)) return;
-  throw Fault{pc % 2 ? FaultKind::invalid_state : FaultKind::not_executable, pc};
+  board.parts_touched = true;
+  const auto deadline = board.system->leave_through(pc);
+  if (!deadline) throw Fault{pc % 2 ? FaultKind::invalid_state : FaultKind::not_executable, pc};
+  board.deadline = std::min(board.deadline, *deadline);
 }
 
 void Core::raise(Fault fault) {
@@ -110,28 +124,31 @@ void Core::raise(Fault fault) {
 }
 
 void Core::charge(timing::Event event, Address resume) {
-  using timing::Event;
   Cpu& cpu = board.cpu;
   const Address stack = cpu.slots[board.stack_pointer], from = cpu.pc;
-  const Cycles start = cpu.now;
   timing::Facts facts{.target = resume, .zone = board.zone_of(stack)};
   Leg& leg = board.resolve_misses(facts, stack, [&](const timing::Facts& known) -> Leg& {
     return board.waypoints.leg(*board.model, cpu.pipeline, event, known);
   });
-  const timing::Step& step = leg.step;
-  board.advance(step, stack);
+  board.advance(leg.step, stack);
   cpu.pc = resume;
   board.waypoints.passed(leg, cpu);
-  const bool interrupts = timing::enters_exception(event), returns = timing::returns_from_exception(event);
-  const bool enters = interrupts || event == Event::tail_chain;
-  exceptions_taken += enters;
-  if (jit && interrupts) jit->note_interruption(from);
-  if (jit && returns) jit->note_return(resume);
+  exceptions_taken += timing::starts_handler(event);
+  if (jit && timing::enters_exception(event)) jit->note_interruption(from);
+  if (jit && timing::returns_from_exception(event)) jit->note_return(resume);
+  if (board.observer || board.profiler) report(event, leg.step, from);
+}
+
+void Core::report(timing::Event event, const timing::Step& step, Address from) {
+  const Cpu& cpu = board.cpu;
+  const Cycles start = cpu.now - step.cycles;
   if (board.observer) board.observer->on_event(event, step, start);
   if (!board.profiler) return;
-  board.profiler->add_event(resume, cpu.mode, step.by_reason);
-  if (returns || event == Event::tail_chain) board.profiler->leave_exception(returns ? cpu.now : start);
-  if (enters) board.profiler->follow({Profiler::Transfer::exception, from, resume, from}, start);
+  board.profiler->add_event(cpu.pc, cpu.mode, step.by_reason);
+  if (timing::returns_from_exception(event)) board.profiler->leave_exception(cpu.now);
+  if (event == timing::Event::tail_chain) board.profiler->leave_exception(start);
+  if (timing::starts_handler(event))
+    board.profiler->follow({Profiler::Transfer::exception, from, cpu.pc, from}, start);
 }
 
 void Core::apply(const target::Settings& settings) {

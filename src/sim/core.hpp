@@ -21,6 +21,7 @@ struct Core {
 
   void charge(timing::Event event, Address resume);
   void apply(const target::Settings& settings);
+  [[gnu::noinline]] void apply_next_settings();
 
   // Not while an instruction runs; then set Board::translations_stale.
   void forget_translations();
@@ -50,7 +51,10 @@ struct Core {
   std::optional<std::pair<Address, timing::State>> last_settled;
 
  private:
+  bool carry_on(Cycles limit);
+  [[gnu::noinline]] void fetch_and_run(Cycles limit);
   void attend();
+  [[gnu::noinline]] void report(timing::Event event, const timing::Step& step, Address from);
   void sleep_until(Cycles time);
   Site* fetch();
   void leave_through_pc();

@@ -23,7 +23,7 @@ class Stub : public Stateful<Device, bool> {
 
 // Calls `visit(offset, done, size)` for each stretch, but only if every byte is in a memory.
 template <class Visit>
-bool for_stretches(const Memory& memory, Address address, std::size_t size, Visit visit) {
+[[gnu::noinline]] bool for_stretches(const Memory& memory, Address address, std::size_t size, Visit visit) {
   if (address + size > std::uint64_t{1} << 32) return false;
   for (const bool checked : {false, true}) {
     for (std::size_t done = 0; done < size;) {
@@ -117,9 +117,7 @@ void Machine::reset() {
   apply_settings();
 }
 
-void Machine::apply_settings() {
-  if (core_->next_settings) core_->apply(*std::exchange(core_->next_settings, std::nullopt));
-}
+void Machine::apply_settings() { core_->apply_next_settings(); }
 
 void Machine::jump_to(Address pc) {
   auto& settled = core_->last_settled;

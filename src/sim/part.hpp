@@ -2,6 +2,7 @@
 
 #include <any>
 #include <cstdint>
+#include <optional>
 
 #include "base/fault.hpp"
 #include "base/types.hpp"
@@ -50,8 +51,9 @@ class System : public Part {
   // machine, and returns the next deadline. While the core sleeps, time skips to that deadline.
   virtual Cycles attend() = 0;
 
-  // The pc cannot be fetched. Returns true if that has a meaning here, as an exception return does.
-  virtual bool leave_through(Address pc) = 0;
+  // The pc cannot be fetched. Returns the next deadline if that has a meaning here, as an exception
+  // return does.
+  virtual std::optional<Cycles> leave_through(Address pc) = 0;
 
   // Returns true if the firmware's own handler took the fault. Otherwise the run stops with it.
   virtual bool deliver(const Fault& fault) = 0;

@@ -50,7 +50,8 @@ struct alignas(64) Waypoint {
   Position key;
   std::uint8_t *entry = nullptr, *step_entry = nullptr;  // Generated code that the host may start.
   Leg *last_leg = nullptr, *last_event = nullptr;
-  Leg* way_back = nullptr;  // The return from the last exception that struck here.
+  Leg* way_back = nullptr;  // The return from the last exception that struck here, and where it led.
+  Waypoint* after_return = nullptr;
   jit::Root *root = nullptr, *step = nullptr;
   unsigned heat = 0;
 };
@@ -77,10 +78,19 @@ class Waypoints {
     return *(from.last_leg = &find_leg(model, from, instruction, facts));
   }
   Leg& leg(const timing::Model& model, const timing::State& state, timing::Event event,
-           const timing::Facts& facts);
+           const timing::Facts& facts) {
+    Leg*& last = last_leg_of(event);
+    const bool answers =
+        last && last->key.facts == facts && last->key.event == event && last->key.from.state == state;
+    return answers ? *last : *(last = &find_leg(model, state, event, facts));
+  }
 
   // The core has just gone along it.
-  void passed(Leg& leg, const Cpu& cpu) { expected_ = leg.to ? leg.to : leg.to = &at(position_of(cpu)); }
+  void passed(Leg& leg, const Cpu& cpu) {
+    if (!leg.to) leg.to = &at(position_of(cpu));
+    if (struck_ && struck_->way_back == &leg) struck_->after_return = leg.to;
+    expected_ = leg.to;
+  }
 
   std::size_t legs() const { return legs_.size(); }
 
@@ -88,7 +98,20 @@ class Waypoints {
   Leg& find_leg(const timing::Model& model, const Waypoint& from, const isa::Instruction& instruction,
                 const timing::Facts& facts);
 
-  Leg*& last_leg_of(timing::Event event);
+  Leg& find_leg(const timing::Model& model, const timing::State& state, timing::Event event,
+                const timing::Facts& facts);
+
+  // Each interrupt strikes somewhere else, so its way back is fetched while the handler runs.
+  Leg*& last_leg_of(timing::Event event) {
+    if (timing::returns_from_exception(event) && struck_) return struck_->way_back;
+    if (!expected_) return last_event_;
+    if (timing::enters_exception(event) && (struck_ = expected_)->way_back) {
+      __builtin_prefetch(struck_->way_back);
+      __builtin_prefetch(&struck_->way_back->step);
+      __builtin_prefetch(struck_->after_return);
+    }
+    return expected_->last_event;
+  }
 
   Interned<Waypoint> waypoints_;
   Interned<Leg> legs_;

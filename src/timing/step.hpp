@@ -37,6 +37,7 @@ enum class Event : std::uint8_t {
 };
 
 constexpr bool enters_exception(Event event) { return event <= Event::exception_entry_with_float; }
+constexpr bool starts_handler(Event event) { return enters_exception(event) || event == Event::tail_chain; }
 constexpr bool returns_from_exception(Event event) {
   return event == Event::exception_return || event == Event::exception_return_with_float;
 }

@@ -85,12 +85,29 @@ class Race {
              {reinterpret_cast<const std::uint8_t*>(&pointer), 4});
   }
 
-  // SysTick's handler returns at once and HardFault's halts. Their frames show where they struck.
+  // SysTick's handler mixes its frame and r4 to r7 into the data's first word, so that every register that
+  // an interrupt sees must agree. HardFault's halts.
   void prepare(Rig& rig) const {
     const Address handlers = layout_.code - 0x1200;
-    rig.poke(handlers, Program{.instructions = {0x4770, 0xBE00}}.bytes());
-    set_vector(rig, systick_vector, handlers);
-    set_vector(rig, hard_fault_vector, handlers + 2);
+    const Listing listing{0xBE00,  // bkpt
+                          0xB4F0,  // push {r4-r7}
+                          0x4668,  // mov r0, sp
+                          0x4905,  // ldr r1, [pc, #20]
+                          0x680A,  // ldr r2, [r1]
+                          0x230C,  // movs r3, #12
+                          0xC810,  // ldmia r0!, {r4}
+                          0x1912,  // adds r2, r2, r4
+                          0xBA12,  // rev r2, r2
+                          0x3B01,  // subs r3, #1
+                          0xD1FA,  // bne, back to the ldmia
+                          0x600A,  // str r2, [r1]
+                          0xBCF0,  // pop {r4-r7}
+                          0x4770,  // bx lr
+                          layout_.data & 0xFFFF,
+                          layout_.data >> 16};
+    rig.poke(handlers, Program{.instructions = listing}.bytes());
+    set_vector(rig, hard_fault_vector, handlers);
+    set_vector(rig, systick_vector, handlers + 2);
     sim::Machine& machine = rig.machine();
     machine.write(systick_reload, 4, 0xFFFFFF);
     machine.write(systick_control, 4, 5);
@@ -198,7 +215,7 @@ class Engines : public testing::TestWithParam<Board> {
  private:
   void disturb(Conditions& conditions) {
     conditions.slice = dice_.one_in(3) ? 1 + dice_.below(dice_.one_in(2) ? 40 : 2000) : 0;
-    conditions.tick_period = dice_.one_in(5) ? 150 + dice_.below(1000) : 0;
+    conditions.tick_period = dice_.one_in(3) ? 400 + dice_.below(1000) : 0;
   }
 };
 

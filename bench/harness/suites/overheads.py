@@ -9,7 +9,6 @@ from harness.session import Session
 from harness.tickmark import Measurement, build_options
 
 CYCLES = 10**9
-CYCLES_A_MILLISECOND = 16_000  # On the default target, out of reset.
 
 
 def rounds_for_a_long_run(session: Session, program: Path) -> int:
@@ -18,28 +17,33 @@ def rounds_for_a_long_run(session: Session, program: Path) -> int:
     return session.scaled(CYCLES * sample // cycles)
 
 
-def speed_under_systick(session: Session, program: Path) -> float:
+def speed_under_systick(session: Session, program: Path, megahertz: int) -> float:
+    cycles_a_millisecond = 1000 * megahertz
+    options = [*build_options(DEFAULT), "--clock", f"{megahertz}MHz", "--cold"]
     rounds = rounds_for_a_long_run(session, program)
     runs: dict[int, Measurement] = {}
 
     def run_with(period: int) -> float:
         files = [BENCH / "drivers/ticking.c", program]
-        runs[period] = session.tickmark.measure(files, f"ticking({rounds}, {period})", *build_options(DEFAULT))
+        runs[period] = session.tickmark.measure(files, f"ticking({rounds}, {period})", *options)
         return runs[period].cost.cpu_seconds
 
-    without, under = least_cpu_seconds([lambda: run_with(0), lambda: run_with(CYCLES_A_MILLISECOND)], repeats=2)
-    ticking = runs[CYCLES_A_MILLISECOND]
+    without, under = least_cpu_seconds([lambda: run_with(0), lambda: run_with(cycles_a_millisecond)], repeats=3)
+    ticking = runs[cycles_a_millisecond]
     ticks, checksum = divmod(ticking.returned[0], 2**32)
     require_same(f"the checksum of {program.stem} under SysTick", checksum, runs[0].returned[0])
-    if abs(ticks - ticking.cycles / CYCLES_A_MILLISECOND) > 2:
+    if abs(ticks - ticking.cycles / cycles_a_millisecond) > 2:
         raise BenchError(f"{program.stem} saw {ticks} interrupts in {ticking.cycles} cycles")
     return compare(program.stem, "without", without, "with", under)
 
 
 def systick(session: Session) -> list[Verdict]:
     """Firmware with a 1 kHz SysTick interrupt, against itself without"""
-    ratios = [speed_under_systick(session, program) for program in session.programs]
-    return mean_verdict("With a 1 kHz SysTick", "itself without", ratios, 0.9)
+    verdicts = []
+    for megahertz in (16, 168):  # The default target out of reset, and at its fastest.
+        ratios = [speed_under_systick(session, program, megahertz) for program in session.programs]
+        verdicts += mean_verdict(f"With a 1 kHz SysTick at {megahertz} MHz", "itself without", ratios, 0.9)
+    return verdicts
 
 
 def cost_of_explaining(session: Session, program: Path) -> float:

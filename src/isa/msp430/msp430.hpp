@@ -16,7 +16,6 @@ constexpr std::uint32_t gie = 0x08, cpu_off = 0x10, osc_off = 0x20, scg0 = 0x40,
 
 // Byte moves to the constant generator, which no compiler emits. Without a debugger each is a one-cycle NOP.
 constexpr std::uint16_t halt_marker = 0x4343;  // mov.b #0, r3: openMSP430's software breakpoint.
-constexpr std::uint16_t exit_marker = 0x4353;  // mov.b #1, r3: ends the program with the status in r12.
 
 enum Request : std::uint32_t {
   change_mode,   // An instruction gives mode_bits a new value, which counts from the next instruction.

@@ -6,8 +6,6 @@
 
 namespace tickmark::sim::jit {
 
-constexpr Convention all_at_home{};
-
 // What all translations share, until they are discarded together.
 struct Context {
   Context(Board& board, bool tight_grants);

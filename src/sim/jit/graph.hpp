@@ -33,13 +33,13 @@ enum class Kind : std::uint8_t {
   window,       // a - imm must be at most `span`, and a multiple of `bytes`.
   deadline,     // More than imm cycles must be left.
   stack_floor,  // a + imm must not lie below the lowest stack pointer so far.
-  cached,       // The cache entry at imm + 8 * a must name a way if `bytes`, else none.
+  cached,       // The cache line with its stamp at imm + 8 * a must be held if `bytes`, else not.
 
   store,       // b, like a load.
   write_home,  // a into slot imm; `bytes` is 1 for a flag.
   spend,       // a cycles.
   stamp,       // A cache hit, addressed like `cached`.
-  fill,        // Cache `bytes` takes in the line at offset a.
+  fill,        // Cache `bytes` takes in line a.
   count,       // One more run of this piece.
   log_call,    // Call or return number imm.
   dropped,

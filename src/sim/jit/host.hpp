@@ -33,7 +33,7 @@ class Host {
 
   // Where an exit goes until it is first taken.
   virtual Code stub_for(std::uint32_t exit) = 0;
-  // The same stub, made to return to the host with nothing written home.
+  // The same stub, made to return to the host from the standard convention.
   virtual Code leaving_stub_for(std::uint32_t exit) = 0;
 
   // Also fills in the values and jumps of the piece's exits.

@@ -11,8 +11,8 @@
 
 // A piece is one recorded path through the guest's code, with guards wherever a run could part from it.
 // A root piece starts at a position; a side piece carries on from another piece's exit, with the values
-// still where that piece left them. A step is a piece of one instruction that finds and leaves every slot
-// at home, so a run can start and stop at any step.
+// still where that piece left them. A step is a piece of one instruction that keeps every slot exact, so
+// a run can start and stop at any step.
 namespace tickmark::sim::jit {
 
 using Code = std::uint8_t*;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/jit/host.hpp"
+
 namespace tickmark::sim::jit {
 namespace {
 
@@ -69,13 +71,14 @@ std::vector<std::pair<ir::Slot, Ref>> Slots::keep(ir::SlotSet live) {
   return kept;
 }
 
-void Slots::write_all_home() {
-  for (const auto& [slot, value] : keep(~ir::SlotSet{0})) write_home(slot, value, Kind::write_home);
-  away_ = 0;
+void Slots::write_home(ir::SlotSet slots) {
+  for (const auto& [slot, value] : keep(slots)) write_home(slot, value, Kind::write_home);
+  away_ &= ~slots;
 }
 
 std::vector<Piece::Move> Slots::hand_over(const Convention& convention, ir::SlotSet live) {
   std::vector<Piece::Move> moves;
+  moves.reserve(integer_registers + float_registers);
   for_each(live, [&](ir::Slot slot) {
     if (!convention[slot].is_register()) return;
     get(slot);
@@ -83,7 +86,7 @@ std::vector<Piece::Move> Slots::hand_over(const Convention& convention, ir::Slot
     if (Node& node = graph_[values_[slot]]; node.kind != Kind::input) node.place = convention[slot];
     live &= ~ir::only(slot);
   });
-  for (const auto& [slot, value] : keep(live)) write_home(slot, value, Kind::write_home);
+  write_home(live);
   return moves;
 }
 

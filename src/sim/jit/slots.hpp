@@ -17,7 +17,7 @@ class Slots {
   // The live slots that an exit from here must carry.
   std::vector<std::pair<ir::Slot, Ref>> keep(ir::SlotSet live);
 
-  void write_all_home();
+  void write_home(ir::SlotSet slots);
 
   // Writes home what the convention does not take in registers, and returns the moves for the rest.
   std::vector<Piece::Move> hand_over(const Convention& convention, ir::SlotSet live);

@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace tickmark::sim::jit {
+namespace {
+
+constexpr Convention all_at_home{};
+
+bool keeps_to(const Exit& exit, const Convention& convention) {
+  return std::ranges::all_of(exit.snapshot.slots, [&](const auto& slot) {
+    const Node& value = exit.values[slot.second];
+    return value.kind == Kind::input && value.place == convention[slot.first];
+  });
+}
+
+}  // namespace
 
 Translations::Translations(Board& board, bool tight_grants)
     : context_(board, tight_grants), host_(Host::make(context_, first_taken, this)) {}
@@ -16,32 +28,24 @@ Translations::~Translations() {
 }
 
 Root& Translations::root_at(const Position& position) {
-  Waypoint& waypoint = context_.board.waypoints.at(position);
+  Board& board = context_.board;
+  Waypoint& waypoint = board.waypoints.at(position);
   if (waypoint.root) return *waypoint.root;
-  Exit stand_in{.snapshot = {position}, .destination = host_->stub_for(exits_.size())};
-  const ir::SlotSet live = context_.notebook.liveness_at(position.pc, position.mode).live;
-  for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
-    if (!context_.standard[slot].is_register() || !(live & ir::only(slot))) continue;
-    stand_in.snapshot.slots.emplace_back(slot, stand_in.values.size());
-    stand_in.values.push_back({.kind = Kind::input, .place = context_.standard[slot]});
-  }
-  const Site* site = context_.board.sites.at(*context_.board.model, position.pc, position.mode);
-  stand_in.at_breakpoint = site && site->breakpoint;
-  return *(waypoint.root = &make_root(waypoint, context_.standard, std::move(stand_in)));
+  const Site* site = board.sites.at(*board.model, position.pc, position.mode);
+  return *(waypoint.root = &make_root(waypoint, {.at_breakpoint = site && site->breakpoint}));
 }
 
 Root& Translations::step_at(const Position& position) {
   Waypoint& waypoint = context_.board.waypoints.at(position);
-  if (waypoint.step) return *waypoint.step;
-  const Code leave = host_->leaving_stub_for(exits_.size());
-  Exit stand_in{.in_step = true, .snapshot = {position}, .destination = leave, .leave = leave};
-  return *(waypoint.step = &make_root(waypoint, all_at_home, std::move(stand_in)));
+  if (!waypoint.step) waypoint.step = &make_root(waypoint, {.in_step = true});
+  return *waypoint.step;
 }
 
-Root& Translations::make_root(Waypoint& waypoint, const Convention& convention, Exit stand_in) {
-  Root& root = roots_.emplace_back(Root{waypoint, &convention});
+Root& Translations::make_root(Waypoint& waypoint, Exit stand_in) {
+  Root& root = roots_.emplace_back(Root{waypoint, &context_.standard});
   stand_in.root = &root;
-  stand_in.id = exits_.size();
+  stand_in.snapshot.position = waypoint.key;
+  stand_in.destination = stand_in.leave = host_->leaving_stub_for(stand_in.id = exits_.size());
   root.stand_in = &adopt(std::move(stand_in));
   return root;
 }
@@ -91,9 +95,10 @@ void Translations::add_steps(const Recording& recording, std::size_t first) {
     const Recorded& recorded = recording.path[index];
     Root &step = step_at(recorded.position), &next = root_after_step(recording, index);
     Translator translator(context_);
-    translator.start_as_root(recorded.position, all_at_home);
+    translator.start_as_root(recorded.position, context_.standard);
     Tally::Path* path = count_runs(translator, nullptr);
     translator.follow({&recorded, 1});
+    if (!next.stand_in->in_step) translator.write_dead_slots_home();
     Piece piece = translator.link(*next.convention);
     piece.when_due = step.stand_in->leave;
     const bool is_last = index + 1 == recording.path.size();
@@ -112,6 +117,7 @@ void Translations::add_side_piece(Exit& exit, const Recording& recording) {
   translator.start_from(exit);
   Tally::Path* path = count_runs(translator, &exit);
   translator.follow({recording.path.data(), exit.in_step ? 1 : recording.path.size()});
+  if (exit.in_step && !next.stand_in->in_step) translator.write_dead_slots_home();
   Piece piece = translator.link(*next.convention);
   if (exit.cause != Exit::Cause::target)
     return redirect(exit, emit_link(std::move(piece), next, &exit, path));
@@ -191,7 +197,7 @@ void Translations::lead_to_steps(Exit& exit) {
 }
 
 void Translations::lead_to_host(Exit& exit) {
-  if (exit.in_step && !context_.board.profiler) {
+  if (exit.in_step && !context_.board.profiler && keeps_to(exit, context_.standard)) {
     exit.leave = host_->leaving_stub_for(exit.id);
   } else {
     Translator translator(context_, all_at_home);

@@ -34,7 +34,7 @@ class Translations {
 
  private:
   Root& step_at(const Position& position);
-  Root& make_root(Waypoint& waypoint, const Convention& convention, Exit stand_in);
+  Root& make_root(Waypoint& waypoint, Exit stand_in);
   Root& root_after_step(const Recording& recording, std::size_t index);
   void lead_to_steps(Exit& exit);
   void lead_to_host(Exit& exit);

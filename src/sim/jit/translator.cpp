@@ -27,13 +27,12 @@ Translator::Translator(Context& context, const Convention& destination)
       slots_(context, graph_, destination),
       accesses_(context, graph_, [this](Node node) { return add_check(node, Exit::Cause::window); }) {}
 
-Translator::Translator(Context& context) : Translator(context, all_at_home) {
+Translator::Translator(Context& context) : Translator(context, context.standard) {
   is_step_ = piece_.is_rare = true;
 }
 
 void Translator::start_as_root(const Position& position, const Convention& convention) {
   position_ = position;
-  if (is_step_) return;
   const ir::SlotSet live = liveness().live;
   for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
     if (!convention[slot].is_register() || !(live & ir::only(slot))) continue;
@@ -83,9 +82,7 @@ Piece Translator::link(const Convention& convention) {
   const auto [live, horizon] = liveness();
   piece_.longest = std::max<std::int32_t>(piece_.longest, elapsed_.cycles + most_spent_ + horizon);
   if (deadline_check_ != no_ref) graph_[deadline_check_].imm = piece_.longest;
-  // The deadline may be too near for the next piece, and its exit counts on dead slots being at home.
-  if (is_step_) slots_.write_all_home();
-  if (&convention != &all_at_home) piece_.moves = slots_.hand_over(convention, live);
+  piece_.moves = slots_.hand_over(convention, live);
   piece_.elapsed = elapsed_;
   return std::move(piece_);
 }
@@ -103,7 +100,7 @@ Piece Translator::leave() {
   }
   piece_.end = Piece::End::leave;
   piece_.is_rare = true;
-  slots_.write_all_home();
+  slots_.write_home(~ir::SlotSet{0});
   piece_.elapsed = elapsed_;
   return std::move(piece_);
 }
@@ -111,7 +108,12 @@ Piece Translator::leave() {
 Piece Translator::link_to_steps() {
   resolve_twin();
   for (Exit& exit : piece_.exits) exit.cause = Exit::Cause::deadline;
-  return link(all_at_home);
+  return link(context_.standard);
+}
+
+// A longer piece drops them on entry, even if the deadline then turns out to be too near for it.
+void Translator::write_dead_slots_home() {
+  slots_.write_home(~context_.notebook.liveness_at(position_.pc, position_.mode).live);
 }
 
 void Translator::hoist_invariant_checks() {

@@ -26,6 +26,7 @@ class Translator {
   Piece loop(const Convention& convention);
   Piece leave();
   Piece link_to_steps();
+  void write_dead_slots_home();
 
  private:
   // translator.cpp: what instructions do.
@@ -74,7 +75,8 @@ class Translator {
   const Exit* origin_ = nullptr;  // Until the first instruction is done.
   Ref deadline_check_ = no_ref;
   std::vector<Ref> stack_checks_;
-  std::vector<std::uint32_t> present_lines_;  // Their entries.
+  std::vector<std::uint32_t> present_lines_;  // Where their stamps are.
+  std::array<std::uint32_t, Caches::most_caches> newest_lines_{};
   bool fills_caches_ = false;
   Tally* tally_ = nullptr;
   Tally::Path* path_ = nullptr;

@@ -69,7 +69,7 @@ Ref Translator::cost_of_class(const Recorded& recorded) {
 }
 
 void Translator::guard_lookups(const Recorded& recorded) {
-  const Board& board = context_.board;
+  Board& board = context_.board;
   cache_updates_.clear();
   bool fills_now = false;
   for (unsigned k = 0; k < step_.lookup_count; ++k) {
@@ -77,21 +77,24 @@ void Translator::guard_lookups(const Recorded& recorded) {
     const Address address = lookup.address + (lookup.from_access ? first_address_ : 0);
     const Region* region = board.memory.region_at(address);
     if (!region) continue;
+    const Cache& cache = board.caches.all()[lookup.cache];
     const Ref offset = lookup.from_access ? graph_.make_with(Op::add, first_access_,
                                                              region->offset_of(address) - first_address_)
                                           : graph_.constant(region->offset_of(address));
-    const Ref line = graph_.make_with(Op::shift_right, offset, board.caches.line_shift(lookup.cache));
+    const Ref line = graph_.make_with(Op::shift_right, offset, cache.line_shift);
     const auto fixed = graph_.number(line);
     const bool hit = !(recorded.facts.cache_misses >> k & 1);
     Node stamp{.kind = Kind::cached, .bytes = hit, .a = fixed ? no_ref : line};
-    stamp.imm = context_.pool.distance_to(board.caches.entries(lookup.cache) + fixed.value_or(0));
+    stamp.imm = context_.pool.distance_to(cache.stamps + fixed.value_or(0));
+    const bool is_newest = std::exchange(newest_lines_[lookup.cache], fixed ? stamp.imm : 0) == stamp.imm;
+    if (is_newest && fixed && hit && k == 0) continue;
     if (!fixed || !hit || !std::ranges::count(present_lines_, stamp.imm)) add_check(stamp);
     if (fixed && hit) present_lines_.push_back(stamp.imm);
 
     // After a fill, a line that was there may be gone, and one that was not may have come.
     fills_now |= !hit;
     stamp.kind = Kind::stamp;
-    if (fills_now) stamp = {.kind = Kind::fill, .bytes = lookup.cache, .a = offset};
+    if (fills_now) stamp = {.kind = Kind::fill, .bytes = lookup.cache, .a = line};
     cache_updates_.push_back(stamp);
   }
   if (fills_now) present_lines_.clear();

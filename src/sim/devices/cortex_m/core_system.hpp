@@ -91,7 +91,7 @@ class CoreSystem final : public Stateful<Processor, SystemState>, private Wiring
   bool can_be_interrupted() const override;
 
   // exceptions.cpp: entry, return and faults.
-  bool leave_through(Address pc) override;
+  std::optional<Cycles> leave_through(Address pc) override;
   bool deliver(const Fault& fault) override;
 
  private:
@@ -119,7 +119,8 @@ class CoreSystem final : public Stateful<Processor, SystemState>, private Wiring
   Cycles next_deadline() const;
   int priority_without_primask() const;
   int execution_priority() const;
-  unsigned due_exception() const;
+  unsigned due_exception() const { return state_.nvic.pending.size() ? preempting_exception() : thread_mode; }
+  unsigned preempting_exception() const;
   void wait(Sleep sleep);
   bool should_wake();
   void settle_sleep();
@@ -127,7 +128,7 @@ class CoreSystem final : public Stateful<Processor, SystemState>, private Wiring
   void take(unsigned exception);
   std::uint32_t push_frame();
   void start_handler(unsigned exception, timing::Event event, std::uint32_t exc_return);
-  void return_from_exception(std::uint32_t exc_return);
+  Cycles return_from_exception(std::uint32_t exc_return);
   bool is_valid_return(std::uint32_t exc_return) const;
   void pop_frame(std::uint32_t exc_return);
   void save_float_registers(Address address);

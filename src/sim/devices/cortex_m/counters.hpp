@@ -20,7 +20,7 @@ class SysTick {
   // Returns true if it has asked for its exception since the last call.
   bool catch_up(Cycles at) {
     if (at < next_zero_) return false;
-    next_zero_ = counter_.next_zero(at);
+    next_zero_ = counter_.next_zero(at, next_zero_);
     counted_ = true;
     return control_ & tickint;
   }

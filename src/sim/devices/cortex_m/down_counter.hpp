@@ -25,6 +25,12 @@ class DownCounter {
     return since_ + (start_ + ((ticks - start_) / period() + 1) * period()) * divider_;
   }
 
+  // The same, given an earlier such cycle since the last change. It seldom needs a division.
+  Cycles next_zero(Cycles at, Cycles earlier_zero) const {
+    const Cycles next = earlier_zero + period() * divider_;
+    return reload_ != 0 && next > at ? next : next_zero(at);
+  }
+
   void load(std::uint32_t value, Cycles at) {
     since_ += ticks_until(at) * divider_;
     start_ = value;

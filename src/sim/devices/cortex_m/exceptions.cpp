@@ -92,17 +92,17 @@ void CoreSystem::start_handler(unsigned exception, Event event, std::uint32_t ex
   select_stack(exception, state_.control & control_npriv);
 }
 
-bool CoreSystem::leave_through(Address pc) {
-  if (state_.ipsr == thread_mode || pc >> 28 != 0xF) return false;
+std::optional<Cycles> CoreSystem::leave_through(Address pc) {
+  if (state_.ipsr == thread_mode || pc >> 28 != 0xF) return std::nullopt;
   const auto exc_return = thumb::pc_of_pointer(pc);
   try {
     if (!is_valid_return(exc_return)) throw Fault{FaultKind::invalid_state, exc_return};
-    return_from_exception(exc_return);
+    return return_from_exception(exc_return);
   } catch (Fault& fault) {
     fault.pc = pc;
     if (fault.kind != FaultKind::invalid_state || !deliver(fault)) stop_with(fault);
   }
-  return true;
+  return cpu_.now;
 }
 
 bool CoreSystem::is_valid_return(std::uint32_t exc_return) const {
@@ -114,17 +114,22 @@ bool CoreSystem::is_valid_return(std::uint32_t exc_return) const {
   return nested && !(exc_return & return_to_process_stack);
 }
 
-void CoreSystem::return_from_exception(std::uint32_t exc_return) {
+// Gives the next deadline.
+Cycles CoreSystem::return_from_exception(std::uint32_t exc_return) {
   catch_up(cpu_.now);
   state_.nvic.active.set(state_.ipsr, false);
   if (state_.ipsr != nmi) state_.faultmask = false;
   resample_lines();
-  if (const auto next = due_exception()) return start_handler(next, Event::tail_chain, exc_return);
+  if (const auto next = due_exception()) {
+    start_handler(next, Event::tail_chain, exc_return);
+    return cpu_.now;
+  }
 
   pop_frame(exc_return);
   state_.event = true;
   cpu_.slots[thumb::exclusive] = 0;
   if (state_.ipsr == thread_mode && state_.scr & scr_sleeponexit) wait(Sleep::until_interrupt);
+  return state_.wants_sleep ? cpu_.now : next_deadline();
 }
 
 void CoreSystem::pop_frame(std::uint32_t exc_return) {

@@ -99,8 +99,7 @@ int CoreSystem::execution_priority() const {
   return state_.primask ? std::min(priority_without_primask(), 0) : priority_without_primask();
 }
 
-unsigned CoreSystem::due_exception() const {
-  if (state_.nvic.pending.size() == 0) return thread_mode;
+unsigned CoreSystem::preempting_exception() const {
   const auto exception = state_.nvic.first_pending();
   const bool preempts =
       exception != thread_mode && state_.nvic.group_priority(exception) < execution_priority();

@@ -54,7 +54,7 @@ class Msp430System final : public Stateful<System, CoreState> {
     return next_deadline();
   }
 
-  bool leave_through(Address) override { return false; }
+  std::optional<Cycles> leave_through(Address) override { return std::nullopt; }
 
   // The MSP430 has no fault handlers.
   bool deliver(const Fault& fault) override {

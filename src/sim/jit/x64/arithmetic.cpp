@@ -5,6 +5,15 @@ namespace tickmark::sim::jit::x64 {
 using namespace x86;
 using ir::Op;
 
+namespace {
+
+asmjit::Operand low_byte(asmjit::Operand operand) {
+  if (operand.isMem()) operand.as<Mem>().setSize(1);
+  return operand.isReg() ? asmjit::Operand(operand.as<Gp>().r8()) : operand;
+}
+
+}  // namespace
+
 void Emitter::emit_pure(const Operation& operation) {
   const Ref ref = operation.ref;
   const Op op = graph_[ref].op;
@@ -241,7 +250,11 @@ Emitter::Condition Emitter::compare_integers(const Comparison& comparison) {
                        (left.isImm() || compared_ == Compared{test.b, test.a});
   if (swapped) std::swap(left, right), std::swap(test.a, test.b);
   if (std::exchange(compared_, {test.a, test.b}) != Compared{test.a, test.b}) {
-    if (left.isImm() || (left.isMem() && right.isMem())) copy(eax, std::exchange(left, eax));
+    // Flags go home as single bytes, and a wider read of a fresh byte would stall the host.
+    const bool of_flags = graph_[test.a].possible <= 1 && graph_[test.b].possible <= 1;
+    if (of_flags) left = low_byte(left), right = low_byte(right);
+    const Gp scratch = of_flags ? Gp(al) : Gp(eax);
+    if (left.isImm() || (left.isMem() && right.isMem())) copy(scratch, std::exchange(left, scratch));
     if (left.isReg() && graph_.number(test.b) == 0U) {
       a_.emit(Inst::kIdTest, left, left);
     } else {

@@ -51,8 +51,8 @@ class Assembler : public x86::Assembler {
 // Code that every piece may use.
 struct Routines {
   Code leave;  // With the exit's number in eax.
-  // With an offset in eax and the cache in Registers::scratch. The first may change the float registers.
-  Code fill, fill_keeping_floats;
+  // For each cache, with a line in eax. The first may change the float registers.
+  std::vector<Code> fill, fill_keeping_floats;
 };
 
 void emit_piece(Assembler& assembler, Piece& piece, Context& context, const Routines& routines);

@@ -79,14 +79,13 @@ void Emitter::emit_operation(const Operation& operation) {
       exit_if(Condition::kLE, node);
       break;
     case Kind::cached:
-      a_.cmp(address_of(node, 4, 3), 0);
+      a_.cmp(address_of(node, 8, 3), 0);
       exit_if(node.bytes ? Condition::kE : Condition::kNE, node);
       break;
     case Kind::stamp: emit_stamp(node); break;
     case Kind::fill:
       copy(eax, operand(node.a));
-      a_.mov(at(offsetof(Registers, scratch)), node.bytes);
-      a_.call_to(registers_.holds_floats() ? routines_.fill_keeping_floats : routines_.fill);
+      a_.call_to((registers_.holds_floats() ? routines_.fill_keeping_floats : routines_.fill)[node.bytes]);
       break;
     case Kind::spend: a_.sub(budget, in_register(node.a).r64()); break;
     case Kind::count:
@@ -184,11 +183,8 @@ void Emitter::emit_stack_floor(const Node& node) {
 }
 
 void Emitter::emit_stamp(const Node& node) {
-  a_.mov(eax, address_of(node, 4, 3));
-  a_.vpaddq(cache_clock, cache_clock, pooled(Caches::tick, 16));
-  a_.vpor(floating(-1), cache_clock, address_of(node, 16, 3));
-  a_.vmovq(qword_ptr(base, rax, 3, context_.pool.distance_to(context_.board.caches.stamps()) - base_bias),
-           floating(-1));
+  a_.vpaddq(cache_clock, cache_clock, pooled(1, 16));
+  a_.vmovq(address_of(node, 8, 3), cache_clock);
 }
 
 void Emitter::emit_log_call(const Node& node) {

@@ -26,11 +26,15 @@ class X64Host final : public Host {
   X64Host(Context& context, FirstTaken first_taken, void* owner)
       : context_(context), first_taken_(first_taken), owner_(owner) {
     enter_ = reinterpret_cast<Enter>(assemble([&](Assembler& a) { emit_enter(a); }));
+    leave_standard_ = assemble([&](Assembler& a) {
+      for_standard_slots([&](const x86::Gp& held, const x86::Mem& home) { a.mov(home, held); });
+    });  // It falls through.
     routines_.leave = assemble([&](Assembler& a) { emit_leave(a); });
-    routines_.fill = assemble([&](Assembler& a) { emit_call_to_host(a, fill, 0); });
-    routines_.fill_keeping_floats =
-        assemble([&](Assembler& a) { emit_call_to_host(a, fill, float_registers); });
-    const Code resolve = assemble([&](Assembler& a) { emit_call_to_host(a, resolve_exit, float_registers); });
+    for (Cache& cache : context.board.caches.all()) {
+      routines_.fill.push_back(call_to_host(fill, &cache, 0));
+      routines_.fill_keeping_floats.push_back(call_to_host(fill, &cache, float_registers));
+    }
+    const Code resolve = call_to_host(resolve_exit, this, float_registers);
     first_exit_ = assemble([&](Assembler& a) {
       a.call_to(resolve);
       a.jmp(x86::rax);
@@ -38,7 +42,7 @@ class X64Host final : public Host {
   }
 
   Code stub_for(std::uint32_t exit) override { return write_stub(exit, first_exit_); }
-  Code leaving_stub_for(std::uint32_t exit) override { return write_stub(exit, routines_.leave); }
+  Code leaving_stub_for(std::uint32_t exit) override { return write_stub(exit, leave_standard_); }
 
   Emitted emit(Piece& piece) override {
     if (!piece.is_rare) next_ += -reinterpret_cast<std::uintptr_t>(next_) % 16;
@@ -78,7 +82,7 @@ class X64Host final : public Host {
 
  private:
   using Enter = Left (*)(Code entry, std::int64_t budget);
-  using Callback = Code (*)(X64Host* host, std::uint32_t argument);
+  using Callback = Code (*)(void* object, std::uint32_t argument);
   static constexpr std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
   static constexpr std::array caller_saved{x86::rcx, x86::rdx, x86::rsi, x86::rdi,
                                            x86::r8,  x86::r9,  x86::r10, x86::r11};
@@ -111,16 +115,21 @@ class X64Host final : public Host {
 
   x86::Mem clock() const { return at(context_.pool.distance_to(context_.board.caches.clock()), 8); }
 
+  template <class Visit>
+  void for_standard_slots(Visit visit) const {
+    for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
+      if (context_.standard[slot].is_register())
+        visit(integer(context_.standard[slot].index), at(home_of(slot)));
+    }
+  }
+
   void emit_enter(Assembler& a) const {
     for (const x86::Gp& saved : callee_saved) a.push(saved);
     a.mov(x86::rax, x86::rdi);
     a.mov(budget, x86::rsi);
     a.mov(base, reinterpret_cast<std::uintptr_t>(&context_.board.registers) + base_bias);
     if (!context_.board.model->caches().empty()) a.vmovq(cache_clock, clock());
-    for (ir::Slot slot = 0; slot < ir::slot_count; ++slot) {
-      if (context_.standard[slot].is_register())
-        a.mov(integer(context_.standard[slot].index), at(home_of(slot)));
-    }
+    for_standard_slots([&](const x86::Gp& held, const x86::Mem& home) { a.mov(held, home); });
     a.jmp(x86::rax);
   }
 
@@ -132,8 +141,12 @@ class X64Host final : public Host {
     a.ret();
   }
 
+  Code call_to_host(Callback callback, void* object, int kept_floats) {
+    return assemble([&](Assembler& a) { emit_call_to_host(a, callback, object, kept_floats); });
+  }
+
   // Pieces run with the stack one word off alignment, which the call to this routine makes up.
-  void emit_call_to_host(Assembler& a, Callback callback, int kept_floats) {
+  void emit_call_to_host(Assembler& a, Callback callback, void* object, int kept_floats) {
     const bool has_caches = !context_.board.model->caches().empty();
     constexpr int float_space = 64;
     const auto float_slot = [](int index) { return x86::dword_ptr(x86::rsp, 4 * index); };
@@ -141,7 +154,7 @@ class X64Host final : public Host {
     a.sub(x86::rsp, float_space);
     for (int i = 0; i < kept_floats; ++i) a.vmovss(float_slot(i), floating(i));
     if (has_caches) a.vmovq(clock(), cache_clock);
-    a.mov(x86::rdi, reinterpret_cast<std::uintptr_t>(this));
+    a.mov(x86::rdi, reinterpret_cast<std::uintptr_t>(object));
     a.mov(x86::esi, x86::eax);
     a.mov(x86::rax, reinterpret_cast<std::uintptr_t>(callback));
     a.call(x86::rax);
@@ -152,13 +165,13 @@ class X64Host final : public Host {
     a.ret();
   }
 
-  static Code fill(X64Host* host, std::uint32_t offset) noexcept {
-    Board& board = host->context_.board;
-    board.caches.use(board.registers.scratch[0], offset);
+  static Code fill(void* cache, std::uint32_t line) noexcept {
+    static_cast<Cache*>(cache)->use(line);
     return nullptr;
   }
 
-  static Code resolve_exit(X64Host* host, std::uint32_t exit) noexcept {
+  static Code resolve_exit(void* self, std::uint32_t exit) noexcept {
+    const auto* host = static_cast<X64Host*>(self);
     const unsigned status = _mm_getcsr();
     const Code destination = host->first_taken_(host->owner_, exit);
     _mm_setcsr(status);
@@ -182,7 +195,7 @@ class X64Host final : public Host {
   Refusal refusal_;
   Enter enter_;
   Routines routines_{};
-  Code first_exit_;
+  Code first_exit_, leave_standard_;
 };
 
 }  // namespace
