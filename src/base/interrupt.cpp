@@ -19,6 +19,7 @@ using Clock = std::chrono::steady_clock;
 
 // `timeout` and a closing terminal signal both the process and its group, which is not a second request.
 constexpr std::chrono::milliseconds echo_time{500};
+constexpr unsigned grace_seconds = 5;  // For the work to end in order. It may be stuck, as on a silent pipe.
 
 std::atomic<unsigned> open_scopes;
 std::atomic<int> first_signal, fatal_signal;
@@ -59,9 +60,15 @@ void ask_to_stop(int number) {
   if (first_signal == 0 && open_scopes != 0) {
     first_signal_time = Clock::now();
     first_signal = number;
+    alarm(grace_seconds);
   } else if (first_signal == 0 || Clock::now() > first_signal_time.load() + echo_time) {
     end_soon(number);
   }
+}
+
+void end_grace(int number) {
+  if (first_signal == 0) return end_soon(number);
+  if (open_scopes != 0) end_soon(first_signal);
 }
 
 void set_handler(int number, void (*handler)(int)) {
@@ -96,7 +103,8 @@ void start_cleaner() {
 void handle_signals() {
   for (const int number : {SIGINT, SIGTERM}) set_handler(number, ask_to_stop);
   if (!is_ignored(SIGHUP)) set_handler(SIGHUP, ask_to_stop);
-  for (const int number : {SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+  set_handler(SIGALRM, end_grace);
+  for (const int number : {SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU}) {
     if (!is_ignored(number)) set_handler(number, end_soon);
   }
   for (const int number : {SIGPIPE, SIGXFSZ}) set_handler(number, SIG_IGN);

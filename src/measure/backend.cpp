@@ -60,13 +60,13 @@ Variant build_for_export(const Job& job) {
 
 result::Results measure_each(const std::vector<Variant>& variants,
                              const std::function<result::Results(std::size_t)>& measure) {
+  const InterruptScope interrupts;
   check_checkpoint(variants);
   // A mistake in the last call should not wait for the first to be measured.
   for (const auto& variant : variants) {
     if (variants.size() > 1 && !variant.job.call.empty() && variant.built.program)
       resolve_call(variant, variant.job.call);
   }
-  const InterruptScope interrupts;
   result::Results results;
   for (std::size_t i = 0; i < variants.size() && !interrupted(); ++i) {
     try {

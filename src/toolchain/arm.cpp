@@ -68,7 +68,7 @@ class ArmRecipe : public Recipe {
     if (has_own_script(build_)) return {};
     write_file(script(), memory_script(build_) + read_file(data_directory() / "runtime/arm/sections.ld"));
     Words command{compiler_.is_clang ? gcc : compiler_.path, data_directory() / "runtime/arm/startup.s"};
-    return {compile_runtime(command += machine_flags(build_), "startup.o")};
+    return {compile_runtime(command += machine_flags(build_), folder_ / "startup.o")};
   }
 
   Words link_command(const Words& objects, const Words& options) const override {

@@ -49,7 +49,7 @@ class Msp430Recipe : public Recipe {
     command += compile_flags();
     command += build_.chip.flags;
     command += flags;
-    return compile_runtime(command += {runtime_file(source)}, object);
+    return compile_runtime(command += {runtime_file(source)}, folder_ / object);
   }
 
   Words startup() const {

@@ -1,6 +1,6 @@
 #include "toolchain/object_store.hpp"
 
-#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace tickmark::toolchain {
 
@@ -13,23 +13,19 @@ std::shared_ptr<ObjectStore> ObjectStore::shared() {
   return store;
 }
 
-const ObjectStore::Compiled& ObjectStore::compile(const Words& command, const std::string& name,
-                                                  const std::string& input) {
+Finished ObjectStore::compile(const Words& command, const std::filesystem::path& object,
+                              const std::string& input) {
   Words key = command;
-  Entry& entry = entry_for(key += {name, input});
+  Entry& entry = entry_for(key += {input});
   const std::lock_guard lock(entry.compiling);
-  if (!entry.compiled) {
-    std::error_code failure;
-    std::filesystem::create_directory(entry.folder, failure);
-    if (failure) {
-      throw InputError("cannot create {}: {}; set TMPDIR to a folder with more room", entry.folder.string(),
-                       failure.message());
-    }
-    const std::string path = entry.folder / name;
-    Words whole = command;
-    entry.compiled = Compiled{path, run_process(whole += {"-c", "-o", path}, input)};
+  if (entry.finished) {
+    if (entry.finished->status == 0) write_file(object, entry.object);
+    return *entry.finished;
   }
-  return *entry.compiled;
+  Words whole = command;
+  const Finished finished = run_process(whole += {"-c", "-o", object}, input);
+  if (finished.status == 0) entry.object = read_file(object);
+  return entry.finished.emplace(finished);
 }
 
 std::shared_ptr<const program::Program> ObjectStore::read(const std::filesystem::path& elf) {
@@ -41,10 +37,7 @@ std::shared_ptr<const program::Program> ObjectStore::read(const std::filesystem:
 
 ObjectStore::Entry& ObjectStore::entry_for(Words key) {
   const std::lock_guard lock(mutex_);
-  if (!folder_) folder_.emplace();
-  const auto [entry, added] = entries_.try_emplace(std::move(key));
-  if (added) entry->second.folder = folder_->path() / std::to_string(entries_.size());
-  return entry->second;
+  return entries_[std::move(key)];
 }
 
 }  // namespace tickmark::toolchain

@@ -42,8 +42,8 @@ Compiler find_compiler(const std::string& wanted, const std::string& usual);
 // Runs a compiler or linker. Throws InputError with its output if it fails.
 Finished run_tool(const Words& command);
 
-// Compiles a part of the runtime, while a build is going on, and returns the object. Throws as run_tool.
-std::string compile_runtime(const Words& command, const std::string& object_name);
+// Compiles a part of the runtime, and returns the object's path. Throws as run_tool.
+std::string compile_runtime(const Words& command, const std::filesystem::path& object);
 
 // Whether the flags name a linker script. Then the sources have their own start-up code too.
 bool has_own_script(const Build& build);

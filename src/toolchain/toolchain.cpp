@@ -97,10 +97,12 @@ class Driver {
     std::map<std::string, Kept> definitions;  // By our symbol.
   };
 
-  const ObjectStore::Compiled& run_compiler(std::size_t index, const Words& arguments,
-                                            const std::string& input = {}) const {
+  fs::path object_path(std::size_t index) const {
+    return folder_.path() / fmt::format("{}-{}.o", build_.files[index].filename().string(), index);
+  }
+
+  Finished run_compiler(std::size_t index, const Words& arguments, const std::string& input) const {
     const fs::path& source = build_.files[index];
-    const std::string stem = fmt::format("{}-{}", source.filename().string(), index);
     Words command{compiler_.path};
     command += recipe_->compile_flags();
     command += build_.chip.flags;
@@ -109,14 +111,14 @@ class Driver {
     command += build_.flags;
     command += {"-isystem", data_directory() / "include"};
     // Link-time optimisation would otherwise name its sections at random.
-    command.push_back("-frandom-seed=" + stem);
-    return objects_->compile(command += arguments, stem + ".o", input);
+    command.push_back("-frandom-seed=" + object_path(index).stem().string());
+    return objects_->compile(command += arguments, object_path(index), input);
   }
 
   // Compiles the source with our definitions after it. That fails unless it declares all their names.
   std::optional<Object> compile_keeping(std::size_t index, const std::vector<Kept>& wanted) const {
     const Language language = language_of(build_.files[index]);
-    Object object;
+    Object object{object_path(index)};
     std::string text;
     for (const char* warning : {"pragmas", "pedantic", "deprecated-declarations"}) {
       text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
@@ -128,9 +130,8 @@ class Driver {
       text += definition_of(kept, symbol, language);
       object.definitions[symbol] = kept;
     }
-    const auto& [path, finished] = run_compiler(
+    const Finished finished = run_compiler(
         index, {"-include", build_.files[index], language == Language::cpp ? "-xc++" : "-xc", "-"}, text);
-    object.path = path;
     object.warnings = without_wrapper(finished.err);
     return finished.status == 0 ? std::optional(object) : std::nullopt;
   }
@@ -146,9 +147,9 @@ class Driver {
       arguments.push_back("-fkeep-inline-functions");
     const auto unmarked = unmarked_assembly(source);
     arguments += unmarked ? Words{"-xassembler", "-"} : Words{as_argument(source)};
-    const auto& [path, finished] = run_compiler(index, arguments, unmarked.value_or(""));
+    const Finished finished = run_compiler(index, arguments, unmarked.value_or(""));
     if (finished.status != 0) refuse_source(source, finished.err);
-    return {path, finished.err};
+    return {object_path(index), finished.err};
   }
 
   Object compile(std::size_t index, Reach reach) const {
@@ -164,10 +165,10 @@ class Driver {
     if (wanted.empty()) return compile_plainly(index, reach);
     if (auto object = compile_keeping(index, wanted)) return *object;
 
-    Object plain = compile_plainly(index, reach);
-    if (wanted.size() == 1) return plain;
+    compile_plainly(index, reach);  // The source's own errors end the search for the name at fault.
     std::erase_if(wanted, [&](const Kept& kept) { return !compile_keeping(index, {kept}); });
-    return wanted.empty() ? plain : compile_keeping(index, wanted).value_or(plain);
+    const auto object = wanted.empty() ? std::nullopt : compile_keeping(index, wanted);
+    return object ? *object : compile_plainly(index, reach);
   }
 
   Words linker_options(const std::vector<Object>& objects, Reach reach) const {

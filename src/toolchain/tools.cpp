@@ -59,11 +59,10 @@ Finished run_tool(const Words& command) {
   return finished;
 }
 
-std::string compile_runtime(const Words& command, const std::string& object_name) {
-  const auto objects = ObjectStore::shared();
-  const auto& [path, finished] = objects->compile(command, object_name);
+std::string compile_runtime(const Words& command, const std::filesystem::path& object) {
+  const Finished finished = ObjectStore::shared()->compile(command, object);
   if (finished.status != 0) refuse_failure(command.front() + " failed", finished.err);
-  return path;
+  return object;
 }
 
 }  // namespace tickmark::toolchain

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from http.client import HTTPConnection
 from pathlib import Path
-from signal import SIGHUP, SIGINT, SIGQUIT, SIGTERM
+from signal import SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM
 from urllib.parse import urlsplit
 
 from workplace import PATIENCE, SOURCE, Workplace, wait_until
@@ -99,18 +99,18 @@ class SignalTest(Workplace):
             unread.read(1)
             self.stop(process, SIGINT)
 
-    def test_a_second_signal_ends_work_that_is_stuck(self) -> None:
+    def test_work_that_is_stuck_ends_too(self) -> None:
         os.mkfifo(self.folder / "pipe")
         process = self.start("run", "f.c", '--call=first(file("pipe"), 1)')
         with open(self.folder / "pipe", "wb"):
-            self.assertNotEqual(list(self.temporary.iterdir()), [])
+            self.stop(process, SIGTERM)
 
-            def insist() -> bool:
-                process.send_signal(SIGINT)
-                return process.poll() is not None
-
-            wait_until(insist)
-        self.finish(process, 128 + SIGINT)
+    def test_a_killed_sweep_leaves_no_folder(self) -> None:
+        process = self.start(*LONG_SWEEP)
+        wait_until((self.folder / "saved.json").exists)
+        self.stop(process, SIGKILL)
+        for draft in self.folder.glob("*.tmp"):  # Only SIGKILL can leave one.
+            draft.unlink()
 
     def test_while_simulating(self) -> None:
         self.write("main.c", '#include <stdio.h>\nvolatile int n;\nint main(void) { puts("up"); for (;;) ++n; }')
