@@ -74,6 +74,15 @@ TEST(Benchmarks, AreExplainedToTheCycle) {
   }
 }
 
+TEST(Benchmarks, AreExplainedForAChosenInput) {
+  const Words command{"explain", "examples/library/first.c", "--filter", "copy", "--input"};
+  const auto result = measured(command + Words{"16"}).at(0);
+  ASSERT_EQ(result.explanations.size(), 1U);
+  EXPECT_EQ(result.explanations[0].args, result.samples.at(1).args);
+  EXPECT_EQ(result.explanations[0].cycles, result.samples.at(1).cycles);
+  expect_refusal(command + Words{"17"}, "input 17");
+}
+
 TEST(Regions, OfAProgramsOwnMainAreSampledOnEachPass) {
   const Scratch scratch;
   const auto source = scratch.write("own main.c", R"(#include <tickmark.h>

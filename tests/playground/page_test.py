@@ -97,6 +97,14 @@ class PageTest(unittest.TestCase):
         ActionChains(self.browser).move_to_element(self.find(".listing [data-source='f.c:3']")).perform()
         self.wait_for(".CodeMirror-code > :has(.linked)", "for (volatile")
 
+    def test_point_of_a_benchmark_opens_that_input(self) -> None:
+        loop = "TICKMARK_MEASURE() { for (volatile int i = 0; i < n; ++i) {} }"
+        request = job(f"#include <tickmark.h>\nTICKMARK_RANGE(spin, int, n, 1, 3) {{ {loop} }}", calls=[])
+        self.open(request)
+        self.wait_for_results()
+        ActionChains(self.browser).move_to_element_with_offset(self.find("canvas"), 20, -30).click().perform()
+        self.wait_for("#listing h2", f"spin(2): {self.server.results(request)[0]['samples'][1]['cycles']} cycles")
+
     def test_editing_and_comparing(self) -> None:
         self.open(job())
         self.wait_for_results()
