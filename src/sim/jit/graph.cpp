@@ -24,7 +24,12 @@ std::uint32_t up_to(std::uint64_t highest, unsigned low_zeros) {
 
 }  // namespace
 
-Graph::Graph() : buckets_(1U << bucket_bits, no_ref) { nodes_.reserve(256); }
+Graph::Graph() : buckets_(1U << bucket_bits, no_ref) {
+  constexpr std::size_t usual_size = 256;
+  nodes_.reserve(usual_size);
+  known_.reserve(usual_size);
+  same_hash_.reserve(usual_size);
+}
 
 Ref Graph::append(const Node& node) {
   known_.push_back(size());

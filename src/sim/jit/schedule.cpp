@@ -26,6 +26,7 @@ class Scheduler {
     for (Ref ref = 0; ref < graph_.size(); ++ref) {
       if (graph_[ref].kind == Kind::input) schedule_.defined_at[ref] = -1;
     }
+    schedule_.operations.reserve(graph_.size());
     const std::vector<bool> needed = find_needed();
     for (const Ref ref : piece_.before_loop) add(ref);
     schedule_.loop_start = schedule_.operations.size();
@@ -124,8 +125,11 @@ class Scheduler {
       operation.uses = {node.a, test.a, test.b, no_ref, no_ref};
     }
     for (const Ref use : operation.uses) add(use);
-    if (may_exit(node.kind))
-      for_values(piece_.exits[node.exit], [&](Ref value) { keep(value, operation.kept); });
+    if (may_exit(node.kind)) {
+      const Exit& exit = piece_.exits[node.exit];
+      operation.kept.reserve(exit.snapshot.slots.size() + 4);
+      for_values(exit, [&](Ref value) { keep(value, operation.kept); });
+    }
     schedule_.defined_at[ref] = static_cast<int>(schedule_.operations.size());
     schedule_.operations.push_back(std::move(operation));
   }
