@@ -1,6 +1,7 @@
 #include "measure/call.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "measure/convention.hpp"
@@ -194,6 +195,8 @@ Call resolve_call(const Variant& variant, std::string_view text) {
   Call call{.name = expression.function, .function = choose_function(variant, expression)};
 
   const auto declared = program.signature(call.function);
+  if (!declared && std::exchange(expression.bare, false))
+    expression.arguments = arguments_read_by(variant, call.function.address);
   Signature signature = declared ? *declared : assumed_signature(expression, program.pointer_size());
   if (!declared) {
     call.notes.push_back(fmt::format("There is no debug information for {}, so it is taken to be {} {}.",

@@ -5,6 +5,7 @@
 #include "measure/convention.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "base/error.hpp"
@@ -20,6 +21,7 @@ using program::Signature;
 using program::Type;
 
 constexpr std::size_t most_doubts = 6;
+constexpr unsigned most_guessed = 32;
 
 bool is_clone(const program::Symbol& function) { return function.name.find('.') != std::string::npos; }
 
@@ -31,6 +33,14 @@ bool may_be_fitted(const Variant& variant, const Call& call) {
   };
   return is_local && !variant.built.kept.contains(call.name) &&
          (variant.users_elf || std::ranges::any_of(variant.request().files, is_compiled));
+}
+
+// Assembly may well read registers that nobody has set. It has lines, or else comes with no compiler's name.
+std::set<Place> reads_of_compiled(const Variant& variant, Address function) {
+  const program::Program& program = variant.program();
+  const std::string extension = std::filesystem::path(program.lines_at(function).front().file).extension();
+  if (program.compiler().empty() || extension == ".s" || extension == ".S" || extension == ".sx") return {};
+  return usage_of(program, variant.chip, function).reads;
 }
 
 // A function's code and debug information, as witnesses.
@@ -48,10 +58,7 @@ class Evidence {
     for (std::size_t i = 0; i < std::min(signature_.parameters.size(), layout.arguments.size()); ++i) {
       if (!arrives_at(signature_.parameters[i].arrival, layout.arguments[i])) return false;
     }
-    const bool returns = layout.result.empty() || !is_float_register(layout.result[0]) || !usage_.complete ||
-                         given.contains(layout.result[0]) ||
-                         (usage_.writes & ir::only(layout.result[0].index));
-    return returns && (signature_.variadic || std::ranges::includes(given, usage_.reads));
+    return returns_in(layout, given) && (signature_.variadic || std::ranges::includes(given, usage_.reads));
   }
 
   bool reads(const Places& places) const {
@@ -63,6 +70,19 @@ class Evidence {
  private:
   bool is_float_register(Place place) const {
     return !place.on_stack && (abi_->float_arguments() & ir::only(place.index));
+  }
+
+  // Only a floating-point result has two places to choose from.
+  bool returns_in(const CallLayout& layout, const std::set<Place>& given) const {
+    const Type& type = signature_.result;
+    if (layout.result.empty() || layout.result_in_memory || (!is_floating(type) && type.float_members == 0))
+      return true;
+    const ir::SlotSet own = ir::only(layout.result[0].index);
+    const bool in_fpu = is_float_register(layout.result[0]);
+    if (in_fpu && usage_.complete && !given.contains(layout.result[0]) && !(usage_.writes & own))
+      return false;
+    const ir::SlotSet others = in_fpu ? abi_->core_arguments() : abi_->float_arguments();
+    return (usage_.unread & own) || !(usage_.unread_floats & others & -others);
   }
 
   // A register that takes no arguments is where the function's first instructions move one to.
@@ -134,9 +154,10 @@ class Chooser {
   // Those of the likeliest prototype that has any.
   std::vector<CallLayout> allowed_layouts(const Evidence& evidence, bool fitted,
                                           bool has_other_convention) const {
+    const auto is_fixed = [this](std::size_t index) { return is_constant(index); };
     for (const bool without_constants : {fitted, false}) {
       for (const bool uses_fpu : {usual_.uses_fpu, usual_.uses_fpu != has_other_convention}) {
-        auto layouts = without_constants ? layouts_without_constants(uses_fpu) : layouts_of(usual_, uses_fpu);
+        auto layouts = without_constants ? layouts_without(is_fixed, uses_fpu) : layouts_of(usual_, uses_fpu);
         std::erase_if(layouts, [&](const CallLayout& layout) { return !evidence.allows(layout); });
         if (!layouts.empty()) return layouts;
       }
@@ -148,16 +169,17 @@ class Chooser {
     return signature_.parameters[index].arrival.kind == Arrival::Kind::constant;
   }
 
-  std::vector<CallLayout> layouts_without_constants(bool uses_fpu) const {
+  std::vector<CallLayout> layouts_without(const std::function<bool(std::size_t)>& is_dropped,
+                                          bool uses_fpu) const {
     Prototype prototype = usual_;
     for (std::size_t i = usual_.arguments.size(); i-- > 0;) {
-      if (is_constant(i))
+      if (is_dropped(i))
         prototype.arguments.erase(prototype.arguments.begin() + static_cast<std::ptrdiff_t>(i));
     }
     std::vector<CallLayout> layouts = layouts_of(prototype, uses_fpu);
     for (auto& [arguments, result, result_in_memory, stack_bytes] : layouts) {
       for (std::size_t i = 0; i < usual_.arguments.size(); ++i) {
-        if (is_constant(i)) arguments.emplace(arguments.begin() + static_cast<std::ptrdiff_t>(i));
+        if (is_dropped(i)) arguments.emplace(arguments.begin() + static_cast<std::ptrdiff_t>(i));
       }
     }
     return layouts;
@@ -200,13 +222,22 @@ class Chooser {
            evidence.ignores(last);
   }
 
+  bool allows_dropping(const Evidence& evidence, std::size_t index) const {
+    return std::ranges::any_of(std::array{false, true}, [&](bool uses_fpu) {
+      const auto layouts =
+          layouts_without([&](std::size_t i) { return i == index || is_constant(i); }, uses_fpu);
+      return std::ranges::any_of(layouts, [&](const CallLayout& layout) { return evidence.allows(layout); });
+    });
+  }
+
   // clang loses track of some arguments that do arrive. Had one gone, the last place would not be read. A
   // pointer may have given way to what it points to.
   bool seems_passed(const Evidence& evidence, const CallLayout& layout, std::size_t index) const {
     const Places& places = layout.arguments[index];
     const bool may_be_replaced = is_clone(call_.function) || !usual_.arguments[index].target.empty() ||
                                  call_.arguments[index].by_address;
-    return evidence.reads(places) && evidence.reads(layout.arguments.back()) &&
+    return evidence.reads(places) && !allows_dropping(evidence, index) &&
+           evidence.reads(layout.arguments.back()) &&
            !(may_be_replaced && (is_clone(call_.function) || !places.front().on_stack));
   }
 
@@ -255,26 +286,38 @@ void lay_out(const Variant& variant, const Signature& signature, std::size_t fix
       call.name));
 }
 
-void check_assumed_types(const Variant& variant, const Call& call) {
-  const ir::SlotSet floats = make_abi(variant.program())->float_arguments();
-  if (!variant.program().hard_float() || call.layout.arguments.empty()) return;
-  const Usage usage = usage_of(variant.program(), variant.chip, call.function.address);
-  const Place first_core{false, 0}, first_float{false, static_cast<unsigned>(std::countr_zero(floats))};
-  const auto is_given = [&](Place place) {
-    return std::ranges::any_of(call.layout.arguments,
-                               [&](const Places& places) { return std::ranges::count(places, place) != 0; });
-  };
-  for (const auto& [wanted, other] :
-       {std::pair(first_float, first_core), std::pair(first_core, first_float)}) {
-    if (!usage.complete || !usage.reads.contains(wanted) || is_given(wanted) || !is_given(other) ||
-        usage.reads.contains(other)) {
-      continue;
+std::vector<syntax::Argument> arguments_read_by(const Variant& variant, Address function) {
+  const program::Program& program = variant.program();
+  const auto abi = make_abi(program);
+  const ir::SlotSet cores = abi->core_arguments(), floats = abi->float_arguments();
+  unsigned integers = 0, singles = 0;
+  for (const auto [on_stack, index] : reads_of_compiled(variant, function)) {
+    const auto up_to = [slot = index](ir::SlotSet slots) { return slot + 1 - std::countr_zero(slots); };
+    if (on_stack) {
+      integers = std::max(integers, std::popcount(cores) + index / program.pointer_size() + 1);
+    } else if (cores & ir::only(index)) {
+      integers = std::max(integers, up_to(cores));
+    } else {
+      singles = std::max(singles, up_to(floats));
     }
+  }
+  const syntax::Term any{syntax::Term::Kind::name, "any"};
+  std::vector<syntax::Argument> arguments(std::min(integers, most_guessed), {.cast = "int", .term = any});
+  arguments.insert(arguments.end(), singles, {.cast = "float", .term = any});
+  return arguments;
+}
+
+void check_assumed_types(const Variant& variant, const Call& call) {
+  std::set<Place> given;
+  for (const Places& places : call.layout.arguments) given.insert(places.begin(), places.end());
+  if (given.empty()) return;
+  const ir::SlotSet floats = make_abi(variant.program())->float_arguments();
+  for (const Place place : reads_of_compiled(variant, call.function.address)) {
+    if (given.contains(place)) continue;
     throw InputError(
-        "{} has no debug information, and its code reads {} where the call gives none. Write the types, as "
-        "in "
-        "(float)1 or (int)1, or build with -g",
-        call.name, wanted == first_float ? "a float" : "an integer");
+        "{} has no debug information, and its code reads {} where the call gives none. Give every argument "
+        "with its type, as in (double)1 or (int64_t)1, or build with -g",
+        call.name, !place.on_stack && (floats & ir::only(place.index)) ? "a float" : "an argument");
   }
 }
 

@@ -16,6 +16,8 @@ struct Path {
   isa::Mode mode = 0;
   ir::SlotSet untouched = 0;               // Argument registers that still hold what the caller put there.
   std::map<ir::Slot, std::int32_t> stack;  // Slots that point so far above the caller's stack pointer.
+  bool in_callee = false;
+  ir::SlotSet unread = 0, unread_floats = 0;  // As in Usage.
 };
 
 class Follower {
@@ -85,23 +87,39 @@ class Follower {
     const Offsets offsets = offsets_of(code, path);
     note_reads(code, path, offsets);
 
+    for (const ir::Node& node : code.nodes) {
+      if (node.op == ir::Op::get) path.unread &= ~ir::only(node.imm);
+    }
+    if (instruction.flow == isa::Flow::ret && !path.in_callee) {
+      usage_.unread &= path.unread;
+      usage_.unread_floats &= path.unread & path.unread_floats;
+    }
+
     Path skipped = path;
     for (const auto [slot, value] : code.writes) {
       usage_.writes |= ir::only(slot);
       path.untouched &= ~ir::only(slot);
+      const ir::Node& source = code.nodes[value];
+      const ir::SlotSet involved = ir::only(slot) | (source.op == ir::Op::get ? ir::only(source.imm) : 0);
+      path.unread |= ir::only(slot);
+      path.unread_floats &= ~ir::only(slot);
+      if (involved & abi_->float_arguments()) path.unread_floats |= ir::only(slot);
       path.stack.erase(slot);
       if (offsets[value]) path.stack[slot] = *offsets[value];
     }
     if (code.jump == ir::no_value) return go_on(instruction, std::move(path));
     const bool calls = instruction.flow == isa::Flow::call;
     if (code.nodes[code.jump].op == ir::Op::constant) {
-      pending_.push_back(
-          {code.nodes[code.jump].imm, 0, path.untouched, calls ? decltype(path.stack)() : path.stack});
+      path.pc = code.nodes[code.jump].imm;
+      path.mode = 0;
+      path.in_callee |= calls;
+      if (calls) path.stack.clear();
+      pending_.push_back(std::move(path));
     } else if (instruction.flow != isa::Flow::ret) {
       usage_.complete = false;
     }
     if (calls) {
-      skipped.untouched = 0;
+      skipped.untouched = skipped.unread = 0;
       std::erase_if(skipped.stack,
                     [&](const auto& known) { return abi_->core_arguments() & ir::only(known.first); });
     }

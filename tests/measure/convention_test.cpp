@@ -53,8 +53,8 @@ TEST(Convention, ALocalFunctionIsCalledOnlyAsItsCallersDo) {
     ASSERT_EQ(run_tickmark(Words{"build", local, "-o", elf} + options).status, 0);
     const std::string constant = options.empty() ? "constant.constprop.0" : "constant";
     EXPECT_THAT(returned(measured({"run", elf, "--call", constant + "(5, 2)", "--call",
-                                   "intact(1, 2, 3, 4, 5)", "--call", "scaled(3)"})),
-                ElementsAre("30", "29", "6.0"));
+                                   "intact(1, 2, 3, 4, 5)", "--call", "scaled(3)", "--call", "tripled(3)"})),
+                ElementsAre("30", "29", "6.0", "9.0"));
     expect_refusal({"run", elf, "--call", constant + "(4, 2)"}, "times is always 5");
     expect_refusal({"run", elf, "--call", "dropped(1, 2)"}, "to its callers");
     expect_refusal({"run", elf, "--call", "promoted(" + one_two + ", 2)"}, "to its callers");
@@ -70,6 +70,7 @@ TEST(Convention, AnAssumedTypeIsHeldAgainstTheCode) {
   ASSERT_EQ(run_process({"arm-none-eabi-strip", "--strip-debug", elf}).status, 0);
   expect_refusal({"run", elf, "--call", "twice(1)"}, "reads a float");
   EXPECT_THAT(returned(measured({"run", elf, "--call", "twice((float)1)"})), ElementsAre("2.0"));
+  EXPECT_EQ(measured({"run", elf, "--call", "twice"}).at(0).inputs, 1000U);
 }
 
 }  // namespace

@@ -16,12 +16,13 @@ LOCAL int dropped(int unused, int x) { return x * factor; }
 LOCAL int promoted(const struct pair* pair, int x) { return pair->b * x; }
 LOCAL int intact(int a, long long b, char c, int d, int e) { return a * factor + b * c + d * e; }
 LOCAL float scaled(float x) { return x * ratio; }
+LOCAL float tripled(int x) { return x * factor; }
 
 int main(void) {
   const struct pair one = {factor, factor}, other = {factor, factor};
   factor = constant(5, factor) + constant(5, factor) + dropped(factor, factor) + dropped(factor, factor);
   factor = promoted(&one, factor) + promoted(&other, factor);
   factor = intact(factor, factor, factor, factor, factor);
-  ratio = scaled(ratio);
+  ratio = scaled(ratio) + tripled(factor);
   return 0;
 }
