@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 
 // `timeout` and a closing terminal signal both the process and its group, which is not a second request.
 constexpr std::chrono::milliseconds echo_time{500};
-constexpr unsigned grace_seconds = 5;  // For the work to end in order. It may be stuck, as on a silent pipe.
+constexpr unsigned grace_seconds = 5;  // For an InterruptScope to close. Its work may be stuck.
 
 std::atomic<unsigned> open_scopes;
 std::atomic<int> first_signal, fatal_signal;

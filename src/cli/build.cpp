@@ -11,7 +11,8 @@ int build(const Arguments& arguments) {
   const auto jobs = measure::jobs_of(request);
   if (jobs.size() != 1)
     throw InputError("build makes one program; give --call, --target, --cc and --flags once each");
-  const std::string extension = std::filesystem::path(arguments.text("--output")).extension();
+  std::string extension = std::filesystem::path(arguments.text("--output")).extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const measure::Variant variant = measure::build_for_export(jobs.front());
   write_output(arguments,
                toolchain::image(variant.program(), extension.empty() ? "elf" : extension.substr(1)));

@@ -167,6 +167,9 @@ measure::Request read_request(const Arguments& arguments) {
   request.board = read_board(arguments);
   request.search = read_search(arguments);
   request.semihosting_folder = arguments.text("--semihosting-folder");
+  if (arguments.has("--semihosting-folder") && !std::filesystem::is_directory(request.semihosting_folder))
+    throw InputError("--semihosting-folder {} is not a folder; create it first",
+                     arguments.text("--semihosting-folder"));
   request.explain = report::wants_explanation(format_of(arguments));
   request.log = write_log;
   if (isatty(STDERR_FILENO) || std::getenv("TICKMARK_PROGRESS")) request.progress = show_progress;

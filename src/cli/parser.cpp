@@ -1,10 +1,12 @@
 #include "cli/parser.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <sstream>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/words.hpp"
 
 namespace tickmark::cli {
 namespace {
@@ -16,7 +18,7 @@ CLI::Option* add_option(CLI::App& parser, const Option& option) {
   CLI::Option* added = parser.add_option(names)->description(option.help)->required(option.required);
   added->type_name(option.positional() ? "" : option.value);
   if (option.repeats && option.positional()) added->expected(1, -1)->allow_extra_args();
-  if (option.repeats) added->take_all();
+  added->take_all();  // Our own message for a repeat is clearer.
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
   return added;
 }
@@ -35,6 +37,13 @@ std::vector<std::string> words_of(int argc, const char* const* argv) {
   return words;
 }
 
+void check_command(const std::vector<Command>& commands, const std::string& word) {
+  if (word.starts_with('-') || std::ranges::count(commands, word, &Command::name) != 0) return;
+  Words names;
+  for (const auto& command : commands) names.push_back(command.name);
+  throw InputError("'{}' is not a command; begin with one of: {}", word, join_words(names));
+}
+
 }  // namespace
 
 Parsed parse_command_line(const std::vector<Command>& commands, int argc, const char* const* argv) {
@@ -48,6 +57,7 @@ Parsed parse_command_line(const std::vector<Command>& commands, int argc, const 
     for (const auto& option : command.options) added[&option] = add_option(*subcommand, option);
   }
 
+  if (argc > 1) check_command(commands, argv[1]);
   try {
     parser.parse(words_of(argc, argv));
   } catch (const CLI::ParseError& error) {

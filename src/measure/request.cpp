@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/parts.hpp"
 
 namespace tickmark::measure {
 namespace {
@@ -31,6 +32,12 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
 }  // namespace
 
 std::uint64_t parse_count(std::string_view text) {
+  // "1,5" is a decimal or a list, and must not pass for 15.
+  const auto groups = split(text, ',');
+  for (std::size_t i = 1; i < groups.size(); ++i) {
+    if (groups[i].size() != 3)
+      throw InputError("'{}' is not one whole number; a comma can only mark thousands", text);
+  }
   std::string digits(text);
   std::erase_if(digits, [](char c) { return c == '_' || c == ','; });
   const bool hex = digits.starts_with("0x") || digits.starts_with("0X");
@@ -64,13 +71,15 @@ std::chrono::duration<double> parse_duration(std::string_view text) {
   static constexpr Unit units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
   const auto seconds = parse_quantity(text, units);
   if (!seconds) throw InputError("'{}' is not a time; write it like 10s, 5m or 1h", text);
+  constexpr double longest = 365 * 86'400;
+  if (*seconds > longest) throw InputError("'{}' is longer than the limit of a year", text);
   return std::chrono::duration<double>(*seconds);
 }
 
 std::string duration_text(double seconds) {
   static constexpr Unit units[] = {{"years", 31'557'600}, {"days", 86'400}, {"h", 3600}, {"min", 60}};
   for (const auto& [name, factor] : units) {
-    if (seconds >= 1000 * factor) return fmt::format("{:.1e} {}", seconds / factor, name);
+    if (seconds >= 1e6 * factor) return fmt::format("{:.1e} {}", seconds / factor, name);
     if (seconds >= 2 * factor) return fmt::format("{:.0f} {}", seconds / factor, name);
   }
   return fmt::format("{:.0f} s", seconds);

@@ -67,8 +67,9 @@ std::vector<std::string> labels(const Results& results, std::size_t fixed, bool 
       if (!all[i][facet].empty()) texts[i] += (texts[i].empty() ? "" : " ") + all[i][facet];
     }
   }
+  const bool flags_vary = varies(all, flags, {});
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    if (texts[i].empty()) texts[i] = varies(all, flags, {}) ? "default flags" : results[i].name;
+    if (texts[i].empty()) texts[i] = flags_vary ? "default flags" : results[i].name;
   }
   return numbered_if_equal(std::move(texts));
 }

@@ -43,6 +43,12 @@ bool says_undefined(std::string_view diagnostics, const std::string& name) {
 
 bool says_too_large(std::string_view diagnostics) { return has(diagnostics, overflow_phrase); }
 
+std::string read_product(const std::filesystem::path& file) {
+  if (std::filesystem::exists(file)) return read_file(file);
+  throw InputError("the compiler wrote no {}; check --cc, and leave out flags such as -E and -fsyntax-only",
+                   file.filename().string());
+}
+
 void refuse_failure(const std::string& what, const std::string& diagnostics) {
   const bool full = has(diagnostics, "No space left") || has(diagnostics, "quota exceeded");
   throw InputError("{}:\n{}{}", what, diagnostics, full ? "Set TMPDIR to a folder with more room." : "");

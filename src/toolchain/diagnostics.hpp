@@ -15,6 +15,9 @@ std::string without_wrapper(const std::string& diagnostics);
 bool says_undefined(std::string_view diagnostics, const std::string& name);
 bool says_too_large(std::string_view diagnostics);
 
+// Of a tool that has reported success. Throws InputError if it wrote nothing.
+std::string read_product(const std::filesystem::path& file);
+
 // Each throws InputError, with a remedy where the cause is known.
 [[noreturn]] void refuse_failure(const std::string& what, const std::string& diagnostics);
 [[noreturn]] void refuse_source(const std::filesystem::path& source, const std::string& diagnostics);

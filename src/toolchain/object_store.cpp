@@ -1,6 +1,7 @@
 #include "toolchain/object_store.hpp"
 
 #include "base/files.hpp"
+#include "toolchain/diagnostics.hpp"
 
 namespace tickmark::toolchain {
 
@@ -24,7 +25,7 @@ Finished ObjectStore::compile(const Words& command, const std::filesystem::path&
   }
   Words whole = command;
   const Finished finished = run_process(whole += {"-c", "-o", object}, input);
-  if (finished.status == 0) entry.object = read_file(object);
+  if (finished.status == 0) entry.object = read_product(object);
   return entry.finished.emplace(finished);
 }
 

@@ -9,9 +9,9 @@ namespace tickmark::toolchain {
 Language language_of(const std::filesystem::path& file) {
   using enum Language;
   static const std::map<std::string, Language> languages{
-      {".c", c},         {".h", c},      {".cpp", cpp},    {".cc", cpp},     {".cxx", cpp},
-      {".c++", cpp},     {".C", cpp},    {".hpp", cpp},    {".s", assembly}, {".S", assembly},
-      {".sx", assembly}, {".o", binary}, {".obj", binary}, {".a", binary}};
+      {".c", c},        {".h", c},         {".cpp", cpp},  {".cc", cpp},     {".cxx", cpp},
+      {".c++", cpp},    {".C", cpp},       {".CPP", cpp},  {".hpp", cpp},    {".s", assembly},
+      {".S", assembly}, {".sx", assembly}, {".o", binary}, {".obj", binary}, {".a", binary}};
   const auto found = languages.find(file.extension());
   if (found != languages.end()) return found->second;
   throw InputError(

@@ -193,7 +193,7 @@ class Driver {
       return run_process(command += {"-o", output});
     };
     const auto read_output = [&] {
-      return std::make_shared<program::Program>(read_file(output), "the program");
+      return std::make_shared<program::Program>(read_product(output), "the program");
     };
 
     const Finished finished = attempt({});

@@ -22,7 +22,7 @@ int scale(unsigned char n, float x) {
 }
 """
 ASSEMBLY = ".syntax unified\n.thumb\n.global next\n.thumb_func\nnext:  @ café\n  adds r0, #1\n  bx lr\n"
-CASE = {"id": "loop", "chip": "stm32f100", "code": {"0x8000000": "03210139fdd1"}, "start": "0x8000000", "stop": "0x8000006"}
+CASE = {"id": "a", "chip": "stm32f100", "code": {"0x8000000": "0321"}, "start": "0x8000000", "stop": "0x8000002"}
 CALL = "--call=scale(0..3, 2)"
 MACHINE = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-O2"]
 
@@ -67,8 +67,9 @@ class TextTest(Workplace):
         self.check(files, "run", "--config=sub/tickmark.toml", "--target=sub/my chip.toml", utf16="sub/tickmark.toml")
 
     def test_json_files(self) -> None:
-        database = json.dumps([{"directory": ".", "file": "f.c", "command": "cc -O1 -DBY=Zoë f.c"}], indent=1, ensure_ascii=False)
-        self.check({"db.json": database}, "run", "f.c", "--call=triple(1)", "--compile-commands=db.json", utf16="db.json")
+        entry = {"directory": ".", "file": "f.c", "command": "cc -O1 -DBY=Zoë f.c"}
+        files = {"db.json": json.dumps([entry], indent=1, ensure_ascii=False)}
+        self.check(files, "run", "f.c", "--call=triple(1)", "--compile-commands=db.json", utf16="db.json")
         self.check({"cases": f"{json.dumps(CASE)}\n\n"}, "replay", "cases", utf16="cases")
         results = self.output("run", "f.c", "--call=triple(1)", "--format=json")
         self.write("new.json", results)
@@ -84,7 +85,8 @@ class TextTest(Workplace):
     def test_an_edited_chip_file_is_another_model(self) -> None:
         def model(text: str) -> str:
             self.write("chip.toml", f"extends = 'stm32f407'\n{text}")
-            return str(self.result("run", "f.c", "--call=triple(1)", "--target=chip.toml")["provenance"]["timing_model"])
+            result = self.result("run", "f.c", "--call=triple(1)", "--target=chip.toml")
+            return str(result["provenance"]["timing_model"])
 
         plain = model("")
         self.assertEqual(model("# A comment\r\n"), plain)
@@ -133,7 +135,7 @@ class ElfTest(Workplace):
         self.assertIn("stripped", self.refusal("run", "b.elf", CALL))
 
     def test_line_tables_alone_give_no_types(self) -> None:
-        self.write("scale.c", "static int twice(int x) { return 2 * x; }\nint scale(int n, int x) { return n + twice(x); }")
+        self.write("scale.c", "static int two(int x) { return 2 * x; } int scale(int n, int x) { return n + two(x); }")
         for compiler in (["arm-none-eabi-gcc"], ["clang", "--target=arm-none-eabi"]):
             self.link(compiler, "-g1")
             result = self.result("run", "a.elf", CALL)

@@ -31,7 +31,8 @@ LONG_SWEEP = ("run", "f.c", "--call=triple(0..2000000000)", "--engine=interprete
 
 def descendants(pid: int) -> list[int]:
     try:
-        children = [int(word) for file in Path(f"/proc/{pid}/task").glob("*/children") for word in file.read_text().split()]
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        children = [int(word) for file in lists for word in file.read_text().split()]
     except OSError:  # It, or one of its threads, has just ended.
         return []
     return children + [other for child in children for other in descendants(child)]

@@ -52,6 +52,7 @@ class Workplace(unittest.TestCase):
 
     def start(self, *arguments: str, under: Sequence[str] = (), **streams: Any) -> subprocess.Popen[str]:
         """In a process group of its own. `under` is a command that starts it."""
+        usual: Json = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
             [*under, TICKMARK, *arguments],
             cwd=self.folder,
@@ -59,7 +60,7 @@ class Workplace(unittest.TestCase):
             start_new_session=True,
             encoding="utf-8",
             errors="replace",
-            **({"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams),
+            **(usual | streams),
         )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.terminate)

@@ -42,7 +42,7 @@ class WritingTest(Workplace):
 
     def test_a_bad_place_is_refused_before_the_work(self) -> None:
         (self.folder / "loop").symlink_to("loop")
-        causes = {"absent/out": "no folder", ".": "Is a directory", "f.c/out": "Not a directory", "loop": "symbolic links"}
+        causes = {"absent/out": "no folder", ".": "Is a directory", "f.c/out": "Not a directory", "loop": "links"}
         if os.geteuid() != 0:
             self.write("locked", "earlier").chmod(0o444)
             causes["locked"] = "Permission denied"
@@ -51,9 +51,9 @@ class WritingTest(Workplace):
                 self.assertIn(cause, self.refusal("run", "missing.c", "--call=f(1)", option, place))
 
     def test_an_input_is_never_replaced(self) -> None:
-        files = {"a.json": "{}", "chip.toml": "extends = 'stm32f407'", "tickmark.toml": "files = 'f.c'\ncall = 'triple(1)'"}
-        for name, text in files.items():
-            self.write(name, text)
+        self.write("a.json", "{}")
+        self.write("chip.toml", "extends = 'stm32f407'")
+        self.write("tickmark.toml", "files = 'f.c'\ncall = 'triple(1)'")
         (self.folder / "link").symlink_to("f.c")
         for command in (
             (*RUN, "-o", "link"),
@@ -72,7 +72,8 @@ class WritingTest(Workplace):
     def test_a_full_disk_keeps_the_earlier_file(self) -> None:
         self.build_elf()
         sweep = ("run", "f.elf", "--call=triple(1..999)")
-        for command in ((*sweep, "-o", "out.json"), ("build", "f.elf", "--call=triple(1)", "-o", "out.elf"), ("manual", "-o", "out")):
+        build = ("build", "f.elf", "--call=triple(1)")
+        for command in ((*sweep, "-o", "out.json"), (*build, "-o", "out.elf"), ("manual", "-o", "out")):
             earlier = self.write(command[-1], "earlier")
             self.assertIn("make room", self.refusal(*command, under=["prlimit", "--fsize=500"]))
             self.assertEqual(earlier.read_text(), "earlier")
@@ -82,7 +83,8 @@ class WritingTest(Workplace):
 
     def test_a_full_temporary_folder(self) -> None:
         for size in (100, 4000):
-            self.assertRegex(self.refusal(*RUN, under=["prlimit", f"--fsize={size}", "--core=0"]), "(?i)file (size|too large)")
+            cap = ["prlimit", f"--fsize={size}", "--core=0"]
+            self.assertRegex(self.refusal(*RUN, under=cap), "(?i)file (size|too large)")
 
     def test_standard_output_is_full_or_closed(self) -> None:
         self.write("chatter.c", CHATTER)
