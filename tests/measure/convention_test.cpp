@@ -28,6 +28,7 @@ TEST(Convention, StructsGoWhereTheirAttributesPutThem) {
   expect_from_both_compilers("plain(0, " + one_two + ")", "1");
   expect_from_both_compilers("packed_on_stack(0, 0, 0, 0, 0, " + one_two + ")", "2");
   expect_from_both_compilers("padded(hex(\"0000803f 00000040 00000000 00000000\"))", "3.0");
+  expect_from_both_compilers(R"(sum(hex("01000000"), hex("02000000")))", "3");
   expect_from_both_compilers("tagged(zeros(1), 5)", "5");
 }
 

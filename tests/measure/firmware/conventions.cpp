@@ -32,11 +32,20 @@ struct alignas(16) Padded {
   float x, y;
 };
 struct Tag {};
+struct Copied {
+  Copied(const Copied&) = default;
+  int value;
+};
+struct Pinned {
+  Pinned(const Pinned&) = delete;
+  int value;
+};
 
 int packed(int, Packed value) { return value.wide >> 32; }
 int plain(int, Plain value) { return static_cast<int>(value.wide); }
 int packed_on_stack(int, int, int, int, int, Packed value) { return value.wide >> 32; }
 float padded(Padded value) { return value.x + value.y; }
+int sum(Copied a, Pinned b) { return a.value + b.value; }
 int tagged(Tag, int x) { return x; }
 
 __attribute__((pcs("aapcs"))) float halve(float x) { return x / 2; }
