@@ -107,6 +107,8 @@ class Driver {
     command += recipe_->compile_flags();
     command += build_.chip.flags;
     command += {"-O2", "-g", "-ffunction-sections"};
+    // Otherwise clang only declares a class whose constructors it has not emitted.
+    if (compiler_.is_clang && language_of(source) == Language::cpp) command.push_back("-fstandalone-debug");
     if (build_.file_flags.contains(source)) command += build_.file_flags.at(source);
     command += build_.flags;
     command += {"-isystem", data_directory() / "include"};
@@ -136,15 +138,20 @@ class Driver {
     return finished.status == 0 ? std::optional(object) : std::nullopt;
   }
 
+  Words flags_to_keep_everything(Language language) const {
+    // Clang's optimiser discards the inline functions that -femit-all-decls has kept.
+    if (compiler_.is_clang) return {"-fno-lto", "-w", "-femit-all-decls", "-O0"};
+    Words flags{"-fno-lto", "-w", "-fkeep-static-functions"};
+    if (language == Language::cpp) flags.push_back("-fkeep-inline-functions");
+    return flags;
+  }
+
   Object compile_plainly(std::size_t index, Reach reach) const {
     const fs::path& source = build_.files[index];
     const Language language = language_of(source);
     Words arguments;
     if (language != Language::assembly) arguments = {language == Language::cpp ? "-xc++" : "-xc"};
-    if (reach == Reach::survey)
-      arguments += {"-fno-lto", "-w", compiler_.is_clang ? "-femit-all-decls" : "-fkeep-static-functions"};
-    if (reach == Reach::survey && language == Language::cpp && !compiler_.is_clang)
-      arguments.push_back("-fkeep-inline-functions");
+    if (reach == Reach::survey) arguments += flags_to_keep_everything(language);
     const auto unmarked = unmarked_assembly(source);
     arguments += unmarked ? Words{"-xassembler", "-"} : Words{as_argument(source)};
     const Finished finished = run_compiler(index, arguments, unmarked.value_or(""));
