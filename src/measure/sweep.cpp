@@ -127,10 +127,7 @@ result::Result blank_result(PreparedMachine& prepared) {
   result.code_bytes = code_bytes(prepared.variant(), call.function.address);
   result.notes = call.notes;
   // The program's start-up may have set the clock itself.
-  const target::Chip& chip = prepared.machine().chip();
-  result.evidence = target::evidence_of(chip);
-  result.provenance.clock_hz = chip.settings.clock_hz;
-  result.provenance.wait_states = chip.settings.wait_states;
+  describe_settings(prepared.machine(), result);
   return result;
 }
 

@@ -9,8 +9,6 @@ namespace {
 
 using Caches = PreparedMachine::Caches;
 
-constexpr std::size_t max_bins = 1 << 14;
-
 bool passes_all_in_registers(const Call& call) {
   const auto in_registers = [](const Places& places) {
     return std::ranges::none_of(places, &Place::on_stack);
@@ -44,7 +42,7 @@ Sweeper::Sweeper(PreparedMachine& prepared, const Inputs& inputs, bool warm)
       repeat_(prepared.variant().request().repeat.value_or(1)),
       warm_(warm),
       listed_(lists_samples(prepared, inputs)),
-      uses_rows_(!listed_ && !warm && repeat_ == 1 && passes_all_in_registers(prepared.call())),
+      uses_rows_(!listed_ && repeat_ == 1 && passes_all_in_registers(prepared.call())),
       plan_{.word_bits = 8 * prepared.call().word_bytes} {}
 
 std::uint64_t Sweeper::measure(std::uint64_t begin, std::uint64_t end, result::Result& part) {
@@ -59,7 +57,8 @@ std::uint64_t Sweeper::measure(std::uint64_t begin, std::uint64_t end, result::R
   } catch (const Interrupted&) {
     // The inputs before this one stand.
   }
-  empty_bins(part);
+  bins_.empty_into(part.histogram);
+  warm_bins_.empty_into(part.warm_histogram);
   part.inputs = index - begin;
   part.stack_bytes = prepared_.stack_bytes();
   return index;
@@ -68,13 +67,8 @@ std::uint64_t Sweeper::measure(std::uint64_t begin, std::uint64_t end, result::R
 // The bins span the counts seen so far, so that each new extreme goes through measure_input.
 std::uint64_t Sweeper::measure_row(std::uint64_t index, std::uint64_t end, result::Result& part) {
   const Inputs::Row row = inputs_.row_at(index);
-  const Cycles bins = part.worst->cycles - part.best->cycles + 1;
-  if (row.count == 1 || bins > max_bins) return 0;
-  if (lowest_bin_ != part.best->cycles || bins_.size() != bins) {
-    empty_bins(part);
-    lowest_bin_ = part.best->cycles;
-    bins_.resize(bins);
-  }
+  if (row.count == 1 || !bins_.fit(part.histogram) || (warm_ && !warm_bins_.fit(part.warm_histogram)))
+    return 0;
 
   inputs_.assign(index, input_);
   plan_.slots.clear();
@@ -88,13 +82,7 @@ std::uint64_t Sweeper::measure_row(std::uint64_t index, std::uint64_t end, resul
   plan_.value = input_.values[row.argument];
   plan_.step = row.step;
   plan_.count = std::min({row.count, end - index, run_slice / (part.worst->cycles + 1) + 1});
-  return run_row(prepared_.machine(), plan_, lowest_bin_, bins_);
-}
-
-void Sweeper::empty_bins(result::Result& part) {
-  for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
-    if (bins_[bin] != 0) part.histogram[lowest_bin_ + bin] += std::exchange(bins_[bin], 0);
-  }
+  return run_row(prepared_.machine(), plan_, bins_, warm_ ? &warm_bins_ : nullptr);
 }
 
 std::optional<sim::Stop> Sweeper::call_repeatedly(Caches caches) {

@@ -25,7 +25,6 @@ class Sweeper {
   std::uint64_t measure_row(std::uint64_t index, std::uint64_t end, result::Result& part);
   bool measure_input(std::uint64_t index, result::Result& part);
   std::optional<sim::Stop> call_repeatedly(PreparedMachine::Caches caches);
-  void empty_bins(result::Result& part);
 
   PreparedMachine& prepared_;
   const Inputs& inputs_;
@@ -37,8 +36,7 @@ class Sweeper {
   Input input_;
   std::vector<Cycles> counts_;  // Of the latest input's calls.
   RowPlan plan_;
-  Cycles lowest_bin_ = 0;
-  std::vector<std::uint64_t> bins_;  // Counts that are still to join the histogram.
+  Bins bins_, warm_bins_;
 };
 
 }  // namespace tickmark::measure

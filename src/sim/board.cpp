@@ -17,12 +17,11 @@ Board::Board(const target::Chip& chip, Options options)
     : chip(chip),
       options(std::move(options)),
       model(timing::make_model(chip)),
-      arena(sizeof(Registers) + Memory::size_of(chip) +
-            sizeof(Caches::Word) * Caches::words_for(cacheable_size(chip)) + 256),
+      arena(sizeof(Registers) + Memory::size_of(chip) + Caches::bytes_for(cacheable_size(chip)) + 256),
       registers(*new (arena.take<Registers>()) Registers),
       cpu(registers.cpu),
       memory(chip, arena.take<std::uint8_t>(Memory::size_of(chip))),
-      caches(memory, cacheable_size(chip), arena.take<Caches::Word>(Caches::words_for(cacheable_size(chip)))),
+      caches(memory, cacheable_size(chip), arena),
       sites(memory, Memory::size_of(chip)),
       stack_pointer(model->architecture().stack_pointer()) {
   caches.reshape(model->caches());

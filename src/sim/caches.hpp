@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "sim/memory.hpp"
@@ -10,53 +11,71 @@
 namespace tickmark::sim {
 
 // One flash cache. Each line of memory has a stamp: the clock at its last use, or 0 if the cache does not
-// hold it. A hit is then a test and a store, which generated code does itself.
+// hold it. Each set has a list: how many lines it holds, then their numbers. Generated code itself handles
+// a hit, and a miss that finds room in the list.
 class Cache {
  public:
-  using Word = std::uint64_t;
+  using Stamp = std::uint64_t;
+  using Line = std::uint32_t;
 
-  Cache(timing::CacheShape shape, Word* stamps, Word* clock);
+  Cache(timing::CacheShape shape, Stamp* stamps, Line* lists);
 
-  void use(std::uint32_t line);
+  void use(Line line, Stamp now) {
+    if (std::exchange(stamps[line], now) != 0) return;
+    Line* list = list_of(line);
+    if (list[0] < shape.ways) {
+      list[++list[0]] = line;
+    } else if (Queue& queue = queues_[set_of(line)]; !queue.replace_next(line)) {
+      line_up_and_replace(queue, line);
+    }
+  }
   void evict_all();
+
+  Line* list_of(Line line) const { return lists_ + std::size_t{set_of(line)} * (1 + shape.ways); }
 
   const timing::CacheShape shape;
   const unsigned line_shift;
-  Word* const stamps;
+  Stamp* const stamps;
 
  private:
-  // Lines that compete for the same ways. One search puts them in order of age; they go in that order,
-  // except for those that are used again first.
-  struct Set {
+  // A set's lines in order of age. They go in that order, except for those that are used again first.
+  struct Queue {
     struct Victim {
-      Word *line, stamp;
-      Word** way;
+      Stamp *stamp, queued_with;
+      Line* way;
     };
 
-    [[gnu::noinline]] void make_room(Word* line, unsigned ways);
-    bool replace_next(Word* line);
-    void line_up();
+    bool replace_next(Line line) {
+      for (Victim* victim = next; victim != end; ++victim) {
+        if (*victim->stamp != victim->queued_with) continue;
+        next = victim + 1;
+        *victim->way = line;
+        *victim->stamp = 0;
+        return true;
+      }
+      return false;
+    }
 
     Victim *next = nullptr, *end = nullptr;
-    std::vector<Word*> lines;
     std::vector<Victim> victims;
   };
 
-  Word* clock_;
-  std::vector<Set> sets_;
+  unsigned set_of(Line line) const { return shape.sets == 1 ? 0 : line % shape.sets; }
+  void line_up_and_replace(Queue& queue, Line line);
+
+  Line* lists_;
+  std::vector<Queue> queues_;
 };
 
 // A chip's flash caches, which share one clock.
 class Caches {
  public:
-  using Word = Cache::Word;
   static constexpr unsigned most_caches = 4;
 
-  static std::size_t words_for(std::size_t memory_size) {
-    return 1 + most_caches * (memory_size / shortest_line + 1);
-  }
+  // The room that they take in the arena.
+  static std::size_t bytes_for(std::size_t memory_size);
 
-  Caches(const Memory& memory, std::size_t memory_size, Word* words);
+  Caches(const Memory& memory, std::size_t memory_size, Arena& arena);
 
   // Keeps the contents if the shapes are the same as before. Throws InputError.
   void reshape(std::span<const timing::CacheShape> shapes);
@@ -68,17 +87,16 @@ class Caches {
   bool holds(const timing::Lookup& lookup, Address access) const;
   void use(const timing::Lookup& lookup, Address access);
 
-  Word* clock() const { return words_; }
+  Cache::Stamp* clock() const { return clock_; }
   std::span<Cache> all() { return caches_; }
 
  private:
-  static constexpr unsigned shortest_line = 4, most_lines = 4096;
-
-  std::optional<std::uint32_t> line_of(const timing::Lookup& lookup, Address access) const;
+  std::optional<Cache::Line> line_of(const timing::Lookup& lookup, Address access) const;
 
   const Memory& memory_;
   std::size_t stamps_a_cache_;
-  Word* words_;
+  Cache::Stamp *clock_, *stamps_;
+  Cache::Line* lists_;
   std::vector<Cache> caches_;
 };
 

@@ -177,7 +177,7 @@ std::size_t Machine::run_batch(const Batch& batch) {
   const Cycles start = core_->snapshot.cpu.now;
   for (std::size_t done = 0; done < batch.cycles.size(); ++done) {
     restore();
-    empty_caches();
+    if (batch.starts_cold(done)) empty_caches();
     batch.set_slots(done, cpu_->slots);
     done = core_->run_ahead(batch, done);
     if (run(start + batch.limit).kind != Stop::Kind::breakpoint) return done;

@@ -64,12 +64,15 @@ TEST(Run, UnusualDefinitionsAreCalledAsTheirCallersWould) {
   EXPECT_THAT(returns_of(c, "square(3)"), ElementsAre("9"));
   EXPECT_THAT(returns_of(c, "old(1, 2.5)"), ElementsAre("3"));
   EXPECT_THAT(returns_of(c, "first(1, hex(\"0500000006000000\"))"), ElementsAre("5"));
-  const std::string cpp = scratch.write("unusual.cpp",
-                                        "static int next(int x) { return x + 1; }\n"
-                                        "inline int kind(int) { return 1; }\n"
-                                        "inline int kind(float) { return 2; }\n");
+  const std::string cpp =
+      scratch.write("unusual.cpp",
+                    "static int next(int x) { return x + 1; }\n"
+                    "inline int kind(int) { return 1; }\n"
+                    "inline int kind(float) { return 2; }\n"
+                    "struct Box { int put(int) { return 3; } int put(float) { return 4; } } box;\n");
   EXPECT_THAT(returns_of(cpp, "next(1)", {"--flags=-std=c++98"}), ElementsAre("2"));
   EXPECT_THAT(returns_of(cpp, "kind(1.5)"), ElementsAre("2"));
+  EXPECT_THAT(returns_of(cpp, "Box::put(&box, 1.5)", {"--cc", "clang"}), ElementsAre("4"));
 }
 
 TEST(Run, AssemblyNeedsNoDeclarationOrGlobalName) {
@@ -162,6 +165,20 @@ TEST(Run, PlacementAndClockChangeTheCount) {
   const auto fast = count({"--clock", "168MHz", "--alignments"});
   EXPECT_GT(fast.cycles->max, fast.warm->max);
   EXPECT_GE(fast.alignments.size(), 4U);
+}
+
+// Sweeps that are too long to list run in batches.
+TEST(Run, ALongSweepCountsAsItsHalvesDo) {
+  const auto sweep = [](const char* call) {
+    return measured({"run", fut_c, "--call", call, "--flags=-mfloat-abi=soft", "--clock", "168MHz"}).at(0);
+  };
+  const auto whole = sweep("fut(-60000..59999)"), upper = sweep("fut(0..59999)");
+  auto halves = sweep("fut(-60000..-1)");
+  for (const auto& [cycles, count] : upper.histogram) halves.histogram[cycles] += count;
+  for (const auto& [cycles, count] : upper.warm_histogram) halves.warm_histogram[cycles] += count;
+  EXPECT_GT(whole.warm_histogram.size(), 2U);
+  EXPECT_EQ(whole.histogram, halves.histogram);
+  EXPECT_EQ(whole.warm_histogram, halves.warm_histogram);
 }
 
 TEST(Run, ABenchmarksCodeIsThatOfItsRegion) {

@@ -39,7 +39,7 @@ enum class Kind : std::uint8_t {
   write_home,  // a into slot imm; `bytes` is 1 for a flag.
   spend,       // a cycles.
   stamp,       // A cache hit, addressed like `cached`.
-  fill,        // Cache `bytes` takes in line a.
+  fill,        // Cache `bytes` takes in line a, or finds it. If imm, it lacks it, and that is its stamp.
   count,       // One more run of this piece.
   log_call,    // Call or return number imm.
   dropped,

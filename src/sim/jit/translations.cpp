@@ -234,7 +234,7 @@ Exit* Translations::run_batch(Code entry, const Batch& batch, std::size_t& run, 
     }
     batch.cycles[next - 1] = budget - left.budget;
     board.memory.restore();
-    board.caches.empty();
+    if (batch.starts_cold(next)) board.caches.empty();
     board.cpu.slots = start.slots;
     board.cpu.counts = start.counts;
     batch.set_slots(next, board.cpu.slots);

@@ -92,9 +92,11 @@ void Translator::guard_lookups(const Recorded& recorded) {
     if (fixed && hit) present_lines_.push_back(stamp.imm);
 
     // After a fill, a line that was there may be gone, and one that was not may have come.
+    const bool is_absent = fixed && !hit && !fills_now;
     fills_now |= !hit;
     stamp.kind = Kind::stamp;
-    if (fills_now) stamp = {.kind = Kind::fill, .bytes = lookup.cache, .a = line};
+    if (fills_now)
+      stamp = {.kind = Kind::fill, .bytes = lookup.cache, .a = line, .imm = is_absent ? stamp.imm : 0};
     cache_updates_.push_back(stamp);
   }
   if (fills_now) present_lines_.clear();

@@ -82,11 +82,8 @@ void Emitter::emit_operation(const Operation& operation) {
       a_.cmp(address_of(node, 8, 3), 0);
       exit_if(node.bytes ? Condition::kE : Condition::kNE, node);
       break;
-    case Kind::stamp: emit_stamp(node); break;
-    case Kind::fill:
-      copy(eax, operand(node.a));
-      a_.call_to((registers_.holds_floats() ? routines_.fill_keeping_floats : routines_.fill)[node.bytes]);
-      break;
+    case Kind::stamp: emit_stamp(address_of(node, 8, 3)); break;
+    case Kind::fill: emit_fill(node); break;
     case Kind::spend: a_.sub(budget, in_register(node.a).r64()); break;
     case Kind::count:
       a_.mov(rax, reinterpret_cast<std::uintptr_t>(piece_.counter));
@@ -182,9 +179,30 @@ void Emitter::emit_stack_floor(const Node& node) {
   exit_if(Condition::kB, node);
 }
 
-void Emitter::emit_stamp(const Node& node) {
+void Emitter::emit_stamp(const Mem& stamp) {
   a_.vpaddq(cache_clock, cache_clock, pooled(1, 16));
-  a_.vmovq(address_of(node, 8, 3), cache_clock);
+  a_.vmovq(stamp, cache_clock);
+}
+
+// A short call from empty caches misses on every line, but always finds room.
+void Emitter::emit_fill(const Node& node) {
+  const asmjit::Label full = a_.newLabel(), done = a_.newLabel();
+  if (const auto line = graph_.number(node.a); line && node.imm) {
+    const Cache& cache = context_.board.caches.all()[node.bytes];
+    const std::int32_t list = context_.pool.distance_to(cache.list_of(*line));
+    a_.mov(eax, at(list));
+    a_.cmp(eax, cache.shape.ways);
+    a_.short_().jae(full);
+    a_.inc(eax);
+    a_.mov(at(list), eax);
+    a_.mov(dword_ptr(base, rax, 2, list - base_bias), *line);
+    emit_stamp(at(node.imm, 8));
+    a_.short_().jmp(done);
+  }
+  a_.bind(full);
+  copy(eax, operand(node.a));
+  a_.call_to((registers_.holds_floats() ? routines_.fill_keeping_floats : routines_.fill)[node.bytes]);
+  a_.bind(done);
 }
 
 void Emitter::emit_log_call(const Node& node) {

@@ -24,7 +24,8 @@ class Emitter final : Allocator::Mover {
   void emit_write_home(const Operation& operation);
   void emit_window(const Node& node);
   void emit_stack_floor(const Node& node);
-  void emit_stamp(const Node& node);
+  void emit_stamp(const x86::Mem& stamp);
+  void emit_fill(const Node& node);
   void emit_log_call(const Node& node);
   void emit_end(asmjit::Label loop);
   void exit_if(Condition condition, const Node& node);

@@ -82,7 +82,7 @@ class X64Host final : public Host {
 
  private:
   using Enter = Left (*)(Code entry, std::int64_t budget);
-  using Callback = Code (*)(void* object, std::uint32_t argument);
+  using Callback = Code (*)(void* object, std::uint32_t argument, Cache::Stamp now);
   static constexpr std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
   static constexpr std::array caller_saved{x86::rcx, x86::rdx, x86::rsi, x86::rdi,
                                            x86::r8,  x86::r9,  x86::r10, x86::r11};
@@ -153,7 +153,11 @@ class X64Host final : public Host {
     for (const x86::Gp& saved : caller_saved) a.push(saved);
     a.sub(x86::rsp, float_space);
     for (int i = 0; i < kept_floats; ++i) a.vmovss(float_slot(i), floating(i));
-    if (has_caches) a.vmovq(clock(), cache_clock);
+    if (has_caches) {
+      a.vpaddq(cache_clock, cache_clock, at(context_.pool.constant(1), 16));
+      a.vmovq(clock(), cache_clock);
+      a.vmovq(x86::rdx, cache_clock);
+    }
     a.mov(x86::rdi, reinterpret_cast<std::uintptr_t>(object));
     a.mov(x86::esi, x86::eax);
     a.mov(x86::rax, reinterpret_cast<std::uintptr_t>(callback));
@@ -165,12 +169,12 @@ class X64Host final : public Host {
     a.ret();
   }
 
-  static Code fill(void* cache, std::uint32_t line) noexcept {
-    static_cast<Cache*>(cache)->use(line);
+  static Code fill(void* cache, std::uint32_t line, Cache::Stamp now) noexcept {
+    static_cast<Cache*>(cache)->use(line, now);
     return nullptr;
   }
 
-  static Code resolve_exit(void* self, std::uint32_t exit) noexcept {
+  static Code resolve_exit(void* self, std::uint32_t exit, Cache::Stamp) noexcept {
     const auto* host = static_cast<X64Host*>(self);
     const unsigned status = _mm_getcsr();
     const Code destination = host->first_taken_(host->owner_, exit);
