@@ -2,7 +2,8 @@
 
 #include "cli/common.hpp"
 #include "cli/output.hpp"
-#include "measure/bound.hpp"
+#include "measure/bounds/bound.hpp"
+#include "measure/option_text.hpp"
 
 namespace tickmark::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include "cli/common.hpp"
 #include "cli/output.hpp"
 #include "measure/benchmarks/calibration.hpp"
+#include "measure/option_text.hpp"
 #include "measure/variant.hpp"
 #include "report/document.hpp"
 #include "result/json_writer.hpp"

@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "cli/progress.hpp"
+#include "measure/option_text.hpp"
 #include "measure/request.hpp"
 #include "toolchain/object_store.hpp"
 

@@ -11,6 +11,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "measure/compile_commands.hpp"
+#include "measure/option_text.hpp"
 #include "report/report.hpp"
 
 namespace tickmark::cli {

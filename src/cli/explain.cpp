@@ -1,4 +1,4 @@
-#include "measure/explain.hpp"
+#include "measure/explain/explain.hpp"
 
 #include "cli/common.hpp"
 #include "cli/output.hpp"

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <utility>
 
+#include "measure/option_text.hpp"
+
 namespace tickmark::cli {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "cli/common.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "measure/option_text.hpp"
 #include "server/server.hpp"
 
 namespace tickmark::cli {

@@ -3,8 +3,8 @@
 #include "cli/common.hpp"
 #include "cli/progress.hpp"
 #include "gdbserver/server.hpp"
-#include "measure/firmware.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/firmware.hpp"
+#include "measure/machine/running.hpp"
 
 namespace tickmark::cli {
 namespace {

@@ -6,6 +6,7 @@
 #include "cli/common.hpp"
 #include "cli/output.hpp"
 #include "measure/backend.hpp"
+#include "measure/option_text.hpp"
 #include "target/section.hpp"
 
 // tickmark.toml, whose keys are the options of `run`.

@@ -1,5 +1,5 @@
 tickmark_layer(measure USES toolchain sim remote bound result LIBRARIES tickmark_header)
-tickmark_hot_files(row.cpp feedback.cpp corpus.cpp)
+tickmark_hot_files(sweep/row.cpp search/feedback.cpp search/corpus.cpp)
 
 # Results carry a digest of the timing rules and chip files, so that `compare` can tell when those changed.
 file(GLOB_RECURSE timing_files ${PROJECT_SOURCE_DIR}/src/timing/*pp ${PROJECT_SOURCE_DIR}/targets/*.toml)

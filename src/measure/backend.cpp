@@ -5,11 +5,11 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "measure/benchmarks/benchmarks.hpp"
-#include "measure/call.hpp"
-#include "measure/checkpoint.hpp"
-#include "measure/constant_time.hpp"
-#include "measure/cross_check.hpp"
-#include "measure/firmware.hpp"
+#include "measure/call/call.hpp"
+#include "measure/machine/firmware.hpp"
+#include "measure/sweep/checkpoint.hpp"
+#include "measure/sweep/constant_time.hpp"
+#include "measure/sweep/cross_check.hpp"
 
 namespace tickmark::measure {
 namespace {

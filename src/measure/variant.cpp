@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
-#include "measure/call.hpp"
+#include "measure/call/call.hpp"
 #include "toolchain/object_store.hpp"
 
 namespace tickmark::measure {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "measure/syntax.hpp"
+#include "measure/call/syntax.hpp"
 
 namespace tickmark::server {
 namespace {

@@ -9,8 +9,8 @@
 #include "bound/bound.hpp"
 #include "generator.hpp"
 #include "measure/backend.hpp"
-#include "measure/bound.hpp"
-#include "measure/inputs.hpp"
+#include "measure/bounds/bound.hpp"
+#include "measure/call/inputs.hpp"
 #include "support/command.hpp"
 #include "support/shared.hpp"
 

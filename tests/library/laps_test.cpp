@@ -5,7 +5,7 @@
 #include "library/support.hpp"
 #include "measure/benchmarks/firmware.hpp"
 #include "measure/benchmarks/problems.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/running.hpp"
 #include "support/shared.hpp"
 
 namespace tickmark::test {

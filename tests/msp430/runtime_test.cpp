@@ -10,7 +10,7 @@
 #include <random>
 
 #include "isa/msp430/msp430.hpp"
-#include "measure/abi.hpp"
+#include "measure/abi/abi.hpp"
 #include "rig.hpp"
 #include "support/shared.hpp"
 

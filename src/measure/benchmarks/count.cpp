@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "measure/prepared.hpp"
-#include "measure/tally.hpp"
+#include "measure/machine/running.hpp"
+#include "measure/sweep/tally.hpp"
 
 namespace tickmark::measure::benchmarks {
 

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "measure/benchmarks/benchmarks.hpp"
-#include "measure/code_size.hpp"
+#include "measure/call/code_size.hpp"
 #include "toolchain/sources.hpp"
 
 namespace tickmark::measure::benchmarks {

@@ -8,7 +8,7 @@
 #include "measure/benchmarks/firmware.hpp"
 #include "measure/benchmarks/host_call.hpp"
 #include "measure/benchmarks/log.hpp"
-#include "measure/tally.hpp"
+#include "measure/sweep/tally.hpp"
 #include "toolchain/recipe.hpp"
 #include "toolchain/sources.hpp"
 #include "toolchain/tools.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "measure/inputs.hpp"
+#include "measure/call/inputs.hpp"
 
 namespace tickmark::measure::benchmarks {
 

@@ -7,8 +7,8 @@
 #include "measure/backend.hpp"
 #include "measure/benchmarks/count.hpp"
 #include "measure/benchmarks/firmware.hpp"
-#include "measure/explain.hpp"
-#include "measure/prepared.hpp"
+#include "measure/explain/explain.hpp"
+#include "measure/machine/running.hpp"
 #include "sim/devices/cortex_m/processor.hpp"
 
 namespace tickmark::measure::benchmarks {

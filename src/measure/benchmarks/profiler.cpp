@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "measure/benchmarks/firmware.hpp"
-#include "measure/explain.hpp"
+#include "measure/explain/explain.hpp"
 
 namespace tickmark::measure::benchmarks {
 

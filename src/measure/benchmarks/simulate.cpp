@@ -11,8 +11,8 @@
 #include "measure/benchmarks/session.hpp"
 #include "measure/benchmarks/simulated_board.hpp"
 #include "measure/benchmarks/watch.hpp"
-#include "measure/helper_watch.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/helper_watch.hpp"
+#include "measure/machine/prepared.hpp"
 
 namespace tickmark::measure::benchmarks {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/running.hpp"
 
 namespace tickmark::measure::benchmarks {
 

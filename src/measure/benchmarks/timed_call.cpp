@@ -8,8 +8,8 @@
 #include "measure/benchmarks/agreement.hpp"
 #include "measure/benchmarks/firmware.hpp"
 #include "measure/benchmarks/regions.hpp"
-#include "measure/inputs.hpp"
-#include "measure/prepared.hpp"
+#include "measure/call/inputs.hpp"
+#include "measure/machine/prepared.hpp"
 
 namespace tickmark::measure::benchmarks {
 namespace {

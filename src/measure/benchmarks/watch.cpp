@@ -7,7 +7,7 @@
 #include "measure/benchmarks/profiler.hpp"
 #include "measure/benchmarks/regions.hpp"
 #include "measure/benchmarks/simulated_board.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/running.hpp"
 
 namespace tickmark::measure::benchmarks {
 namespace {

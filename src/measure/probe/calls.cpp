@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "measure/inputs.hpp"
-#include "measure/prepared.hpp"
+#include "measure/call/inputs.hpp"
+#include "measure/machine/prepared.hpp"
 #include "measure/probe/rig.hpp"
-#include "measure/tally.hpp"
+#include "measure/sweep/tally.hpp"
 
 namespace tickmark::measure::probe {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/fault.hpp"
-#include "measure/frame.hpp"
+#include "measure/abi/frame.hpp"
 #include "measure/probe/core.hpp"
 #include "measure/probe/placement.hpp"
 #include "remote/encoding.hpp"

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "isa/thumb/thumb.hpp"
-#include "measure/prepared.hpp"
+#include "measure/machine/running.hpp"
 #include "remote/encoding.hpp"
 
 namespace tickmark::measure::probe {

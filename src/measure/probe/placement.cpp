@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "measure/frame.hpp"
+#include "measure/abi/frame.hpp"
 #include "measure/probe/probe.hpp"
 
 namespace tickmark::measure::probe {

@@ -4,8 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "measure/frame.hpp"
-#include "measure/prepared.hpp"
+#include "measure/abi/frame.hpp"
+#include "measure/machine/running.hpp"
+#include "measure/option_text.hpp"
 #include "remote/encoding.hpp"
 
 namespace tickmark::measure::probe {

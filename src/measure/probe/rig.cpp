@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "measure/inputs.hpp"
-#include "measure/prepared.hpp"
+#include "measure/call/inputs.hpp"
+#include "measure/machine/running.hpp"
 #include "remote/encoding.hpp"
 
 namespace tickmark::measure::probe {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "measure/frame.hpp"
+#include "measure/abi/frame.hpp"
 #include "measure/probe/counter.hpp"
 #include "measure/probe/loop.hpp"
 

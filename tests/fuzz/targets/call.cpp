@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 #include "fuzz/targets/programs.hpp"
 #include "fuzz/targets/target.hpp"
+#include "measure/option_text.hpp"
 #include "result/comparison.hpp"
 
 namespace tickmark::fuzz {

@@ -7,7 +7,7 @@
 
 #include "fuzz/targets/programs.hpp"
 #include "fuzz/targets/target.hpp"
-#include "measure/frame.hpp"
+#include "measure/abi/frame.hpp"
 
 namespace tickmark::fuzz {
 namespace {

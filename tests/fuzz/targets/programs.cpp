@@ -1,7 +1,7 @@
 #include "fuzz/targets/programs.hpp"
 
-#include "measure/frame.hpp"
-#include "measure/inputs.hpp"
+#include "measure/abi/frame.hpp"
+#include "measure/call/inputs.hpp"
 
 namespace tickmark::fuzz {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/call.hpp"
+#include "measure/call/call.hpp"
 
 namespace tickmark::fuzz {
 
