@@ -117,6 +117,11 @@ class Reader {
 
   static void check(const Result& result) {
     if (!result.histogram.empty() && !result.cycles) throw Damage{"is missing", ".cycles"};
+    if (!result.shard) return;
+    // Merging and resuming work from these three alone.
+    if (!result.cycles && !result.worst && !result.best) return;
+    if (result.histogram.empty()) throw Damage{"is missing", ".histogram"};
+    if (!result.worst || !result.best) throw Damage{"is missing", result.worst ? ".best" : ".worst"};
   }
 
   static void check(const Explanation& explanation) {

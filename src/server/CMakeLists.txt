@@ -5,6 +5,7 @@ pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 tickmark_layer(server USES measure report LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib PkgConfig::crypto)
 tickmark_embed(tickmark_server tickmark::server::page_script playground/main.ts)
 tickmark_embed(tickmark_server tickmark::server::page_style playground/page.css)
+set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS TICKMARK_SANITIZED=$<CONFIG:Sanitize>)
 
 set(page ${PROJECT_SOURCE_DIR}/web/playground/index.html)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -21,6 +21,9 @@ constexpr std::size_t memory_limit = 1 << 30, scratch_limit = 128 << 20;
 constexpr std::size_t output_limit = 16 << 20, log_limit = 256 << 10;
 constexpr const char* program = "/tickmark/bin/tickmark";
 
+// For `./dev sanitize` only: ASan reserves terabytes of addresses, and reads /proc.
+constexpr bool is_sanitized = TICKMARK_SANITIZED;
+
 // The cross-compilers as Debian lays them out, and the shared libraries that they and we load.
 constexpr std::array system_toolchain{
     "/{bin,lib,lib64}",
@@ -106,13 +109,15 @@ std::string follow(const Descriptor& pipe, std::chrono::duration<double> time_li
 }  // namespace
 
 Sandbox::Sandbox(const Settings& settings) : time_limit_(settings.time_limit) {
-  launcher_ = {required_program("prlimit", "util-linux"), fmt::format("--data={}", memory_limit),
-               fmt::format("--fsize={}", output_limit), "--core=0"};
+  launcher_ = {required_program("prlimit", "util-linux"), fmt::format("--fsize={}", output_limit),
+               "--core=0"};
+  if (!is_sanitized) launcher_ += {fmt::format("--data={}", memory_limit)};
   launcher_ +=
       {required_program("bwrap", "bubblewrap"), "--unshare-all", "--unshare-user", "--die-with-parent"};
   launcher_ +=
       {"--clearenv", "--cap-drop", "ALL", "--hostname", "playground", "--dev-bind", "/dev/null", "/dev/null"};
   launcher_ += {"--size", std::to_string(scratch_limit), "--tmpfs", "/tmp"};
+  if (is_sanitized) launcher_ += {"--proc", "/proc", "--setenv", "ASAN_OPTIONS", "exitcode=99"};
   launcher_ += system_mounts();
   launcher_ += own_mounts();
 

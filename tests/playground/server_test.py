@@ -109,6 +109,7 @@ class ServerTest(unittest.TestCase):
             self.assertIn("limit of 2 s", server.answer(job(source, "f.cpp"))["error"])
             self.assertEqual(server.get(f"/?token={server.token}")[0], 200)
 
+    @unittest.skipIf("ASAN_OPTIONS" in os.environ, "a sanitized build has no cap on memory")
     def test_a_compiler_cannot_take_all_memory(self) -> None:
         source = "__asm__(\".rept 2000000000\\nnop\\n.endr\");\nint f(int x) { return x; }"
         self.assertRegex(self.server.answer(job(source))["outcome"]["log"], "out of memory|exhausted")

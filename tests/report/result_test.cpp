@@ -59,6 +59,12 @@ TEST(Json, ReadsAFileWithAByteOrderMark) {
 }
 
 TEST(Json, NamesWhatIsWrongWithAFile) {
+  const auto shard_without = [](auto remove) {
+    Result result = test::constant("f", 3);
+    result.shard = Shard{};
+    remove(result);
+    return to_json(Results{result});
+  };
   const std::pair<std::string, const char*> cases[]{
       {"", "old.json is damaged"},
       {R"({"schema": 1, "results": [)", "stops being JSON at byte 26"},
@@ -68,8 +74,10 @@ TEST(Json, NamesWhatIsWrongWithAFile) {
       {R"({"schema": 1, "results": [{"name": "f", "cycles": {"min": -1}}]})",
        "results[0].cycles.min should be"},
       {R"({"schema": 1, "results": [{"name": "f", "histogram": [[1, 1]]}]})", "results[0].cycles is missing"},
+      {shard_without([](Result& result) { result.best.reset(); }), "results[0].best is missing"},
+      {shard_without([](Result& result) { result.histogram.clear(); }), "results[0].histogram is missing"},
       {R"({"schema": 1e999})", "too large"},
-      {std::string(100'000, '[') + std::string(100'000, ']'), "should be an object"},
+      {std::string(100'000, '[') + std::string(100'000, ']'), "nested more than 64 deep"},
   };
   for (const auto& [text, message] : cases) {
     const auto parse = [&text = text] { parse_results(text, "old.json"); };
