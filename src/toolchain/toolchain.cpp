@@ -1,5 +1,7 @@
 #include "toolchain/toolchain.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <future>
@@ -8,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/parallel.hpp"
+#include "base/parts.hpp"
 #include "toolchain/diagnostics.hpp"
 #include "toolchain/object_store.hpp"
 #include "toolchain/recipe.hpp"
@@ -258,12 +261,27 @@ Build without_overridden_flags(Build build) {
 
 // These change no code, but would take away the names and types that a call is resolved by.
 Build with_debug_information(Build build) {
-  const auto takes_away = [](const std::string& flag) {
-    constexpr std::array flags{"-g0", "-g1",    "-ggdb1", "-gline-tables-only", "-gsplit-dwarf",
-                               "-s",  "-Wl,-s", "-Wl,-S", "-Wl,--strip-all",    "-Wl,--strip-debug"};
+  if (build.keep.empty()) return build;
+  const auto takes_away = [](std::string_view flag) {
+    constexpr std::array flags{"-g0", "-g1", "-ggdb0", "-ggdb1", "-gline-tables-only", "-gsplit-dwarf", "-s"};
     return std::ranges::count(flags, flag) != 0;
   };
-  if (!build.keep.empty()) std::erase_if(build.flags, takes_away);
+  const auto strips = [](std::string_view option) {
+    return option == "-s" || option == "-S" || option == "--strip-all" || option == "--strip-debug";
+  };
+  Words kept;
+  for (const std::string& flag : build.flags) {
+    if (!kept.empty() && kept.back() == "-Xlinker" && strips(flag)) {
+      kept.pop_back();
+    } else if (flag.starts_with("-Wl,")) {
+      auto options = split(flag, ',');
+      std::erase_if(options, strips);
+      if (options.size() > 1) kept.push_back(fmt::format("{}", fmt::join(options, ",")));
+    } else if (!takes_away(flag)) {
+      kept.push_back(flag);
+    }
+  }
+  build.flags = std::move(kept);
   return build;
 }
 

@@ -149,6 +149,8 @@ class ElfTest(Workplace):
 
     def test_flags_that_strip_change_nothing(self) -> None:
         self.assertEqual(self.explained("scale.c", "--flags=-g0 -s -gsplit-dwarf"), self.explained("scale.c"))
+        for_the_linker = "--flags=-ggdb0 -Wl,--gc-sections,-s -Xlinker -s -O0"
+        self.assertEqual(self.explained("scale.c", for_the_linker), self.explained("scale.c", "--flags=-O0"))
 
 
 if __name__ == "__main__":
