@@ -43,6 +43,8 @@ TEST(Convention, OverloadsAreChosenAsInCpp) {
       ElementsAre("64", "32"));
   EXPECT_THAT(returned(measured({"run", conventions, "--call", "Counter::next(&stage, 1.5f)"})),
               ElementsAre("-1"));
+  EXPECT_THAT(returned(measured({"run", conventions, "--call", "rank(3)", "--call", "rank((int32_t)3)"})),
+              ElementsAre("1", "2"));
   const auto worst = measured({"worst", conventions, "--call", "precision(2.0f)"});
   EXPECT_THAT(worst.at(0).search->reproduce, testing::HasSubstr("precision((float)2"));
 }
@@ -72,6 +74,23 @@ TEST(Convention, AnAssumedTypeIsHeldAgainstTheCode) {
   expect_refusal({"run", elf, "--call", "twice(1)"}, "reads a float");
   EXPECT_THAT(returned(measured({"run", elf, "--call", "twice((float)1)"})), ElementsAre("2.0"));
   EXPECT_EQ(measured({"run", elf, "--call", "twice"}).at(0).inputs, 1000U);
+}
+
+TEST(Convention, AnAssumedResultIsWhereTheCodeLeavesIt) {
+  const Scratch scratch;
+  const std::string file = scratch.write("convert.s",
+                                         ".syntax unified\n.thumb\n"
+                                         "widen: vmov s0, r0\nvcvt.f32.s32 s0, s0\nbx lr\n"
+                                         "narrow: vcvt.s32.f32 s0, s0\nvmov r0, s0\nbx lr\n");
+  EXPECT_THAT(returned(measured({"run", file, "--call", "widen(3)", "--call", "narrow(2.5)"})),
+              ElementsAre("3.0", "2"));
+}
+
+TEST(Convention, ArmsHelpersHaveKnownTypes) {
+  EXPECT_THAT(
+      returned(measured({"run", "--call", "__aeabi_dadd(1.5, 2.5)", "--call", "__aeabi_uldivmod(10, 3)",
+                         "--call", "__aeabi_d2iz(7.5)", "--call", "__muldf3(2, 3)"})),
+      ElementsAre("4.0", "3", "7", "6.0"));
 }
 
 }  // namespace

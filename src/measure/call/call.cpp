@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "measure/abi/convention.hpp"
+#include "measure/call/assumed.hpp"
 #include "measure/call/domain.hpp"
 #include "measure/call/scalar.hpp"
 
@@ -66,6 +67,8 @@ Type literal_type(const syntax::Argument& argument, unsigned pointer_size) {
              : type;
 }
 
+bool is_plain_int(const Type& type) { return type.name == "int" || type.name == "unsigned int"; }
+
 // How well the arguments' spelling suits an overload; negative if it cannot take them.
 int suitability(const program::Program& program, const Symbol& function,
                 const syntax::Expression& expression) {
@@ -79,8 +82,12 @@ int suitability(const program::Program& program, const Symbol& function,
     if (wanted.kind == Type::Kind::reference && written.kind != Type::Kind::pointer)
       wanted = Type(wanted.target.at(0));
     if (wanted.kind == Type::Kind::reference) wanted.kind = Type::Kind::pointer;
-    if (wanted.kind == written.kind)
-      score += 2 + (wanted.size == written.size && wanted.is_signed == written.is_signed);
+    if (wanted.kind != written.kind) continue;
+    const bool is_alike = wanted.size == written.size && wanted.is_signed == written.is_signed;
+    // On Arm, int and long are alike, and int32_t is long.
+    const std::string& cast = expression.arguments[i].cast;
+    const bool is_spelt_so = is_plain_int(wanted) == (cast.empty() || cast == "int" || cast == "unsigned");
+    score += 8 + 4 * is_alike + (is_alike && is_spelt_so);
   }
   return score;
 }
@@ -111,15 +118,6 @@ std::string declaration(const std::string& name, const Signature& signature) {
   return fmt::format("{}({}{})", name, list, signature.variadic ? ", ..." : "");
 }
 
-Signature assumed_signature(const syntax::Expression& expression, unsigned pointer_size) {
-  Signature signature{.result = written_type({.cast = "int"}, pointer_size)};
-  for (const auto& argument : expression.arguments)
-    signature.parameters.push_back({"", written_type(argument, pointer_size)});
-  if (!signature.parameters.empty() && is_floating(signature.parameters[0].type))
-    signature.result = signature.parameters[0].type;
-  return signature;
-}
-
 // The arguments of an ellipsis, with C's promotions.
 void add_variadic(Signature& signature, const syntax::Expression& expression, unsigned pointer_size) {
   for (std::size_t i = signature.parameters.size(); i < expression.arguments.size(); ++i) {
@@ -137,6 +135,7 @@ void pin_overload(Call& call) {
     if (type.kind == Type::Kind::floating) argument.cast = type.size == 4 ? "float" : "double";
     if (type.kind == Type::Kind::integer)
       argument.cast = fmt::format("{}int{}_t", type.is_signed ? "" : "u", 8 * type.size);
+    if (is_plain_int(type)) argument.cast = type.is_signed ? "int" : "unsigned";
   }
 }
 
@@ -194,10 +193,11 @@ Call resolve_call(const Variant& variant, std::string_view text) {
   syntax::Expression expression = syntax::parse(text);
   Call call{.name = expression.function, .function = choose_function(variant, expression)};
 
-  const auto declared = program.signature(call.function);
+  auto declared = program.signature(call.function);
+  if (!declared) declared = helper_signature(program, call.function);
   if (!declared && std::exchange(expression.bare, false))
     expression.arguments = arguments_read_by(variant, call.function.address);
-  Signature signature = declared ? *declared : assumed_signature(expression, program.pointer_size());
+  Signature signature = declared ? *declared : assumed_signature(variant, call.function, expression);
   if (!declared) {
     call.notes.push_back(fmt::format("There is no debug information for {}, so it is taken to be {} {}.",
                                      call.name, signature.result.name, declaration(call.name, signature)));

@@ -55,3 +55,5 @@ float twice(float x) { return x + x; }
 
 int precision(float) { return 32; }
 int precision(double) { return 64; }
+int rank(int) { return 1; }
+int rank(long) { return 2; }
