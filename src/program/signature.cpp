@@ -117,7 +117,7 @@ void read_parameters(Dwarf_Die function, const std::function<Type(Dwarf_Die)>& t
 // Only clang records a `pcs` attribute, with these codes of its own.
 std::optional<bool> declared_use_of_fpu(Dwarf_Die function) {
   constexpr Dwarf_Word aapcs = 0xC3, aapcs_vfp = 0xC4;
-  const auto convention = number_of(function, DW_AT_calling_convention);
+  const Dwarf_Word convention = number_of(function, DW_AT_calling_convention).value_or(DW_CC_normal);
   return convention == aapcs || convention == aapcs_vfp ? std::optional(convention == aapcs_vfp)
                                                         : std::nullopt;
 }

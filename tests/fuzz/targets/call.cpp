@@ -1,5 +1,7 @@
 // Call expressions, and the small values of other options.
 
+#include <algorithm>
+
 #include "base/clock.hpp"
 #include "fuzz/targets/programs.hpp"
 #include "fuzz/targets/target.hpp"

@@ -20,8 +20,8 @@ Seeds seeds() {
       "stm32f407\nqSupported\nqXfer:features:read:target.xml:0,100\n" + shared +
           "M20000000,4:00bf00be\nPf=00000020\nZ0,20000002,2\nZ2,20000010,4\ns\nvCont;s\nc\n`\x03\n"
           "z0,20000002,2\nP17=0000000000000000\nQStartNoAckMode\nD",
-      "stm32f407\nX20000000,2:}]a\nme000ed00,10\nMe000e010,4:07000000\nM40023c00,4:05070000\nm40023800,8\n"
-      "qRcmd,6379636c6573\nqRcmd,7265736574\n`-$?#00\nvCont?\nvRun;\nR\nk",
+      ("stm32f407\nX20000000,2:}]a\nme000ed00,10\nMe000e010,4:07000000\nM40023c00,4:05070000\nm40023800,8\n"
+       "qRcmd,6379636c6573\nqRcmd,7265736574\n`-$?#00\nvCont?\nvRun;\nR\nk"),
       "cortex-m0\n" + shared + "M0,2:30bf\nPf=00000000\ns\nMe000e100,4:01000000\nvKill",
       "msp430g2553\n" + shared + "Mc000,4:03435343\nP0=00c00000\nP2=18000000\ns\nm120,2\nM160,2:2402\nc\n?",
       "client\nPacketSize=400;qXfer:features:read+;qXfer:memory-map:read+;QStartNoAckMode+\nOK\nOK\nS05\n"

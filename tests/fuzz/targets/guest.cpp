@@ -1,6 +1,7 @@
 // Any bytes as guest code, on both engines, which must agree to the cycle. An input is a Setup, then the
 // handler of every interrupt, then the body of an endless loop.
 
+#include <algorithm>
 #include <cstring>
 
 #include "fuzz/targets/target.hpp"
