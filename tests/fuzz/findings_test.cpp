@@ -16,6 +16,11 @@ TEST(BadChip, WithNoResetVectorIsRefused) {
   EXPECT_FALSE(chip_target.run("extends = 'stm32f407'\nvector_table = 0x080FFFFC"));
 }
 
+TEST(BadChip, WithADeviceOffAWordBoundaryIsRefused) {
+  EXPECT_TRUE(chip_target.run("extends = 'mps2-an386'\ndevice.uart0.address = 0x40004004"));
+  EXPECT_FALSE(chip_target.run("extends = 'mps2-an386'\ndevice.uart0.address = 0x40004002"));
+}
+
 TEST(Elf, CompressedDebugInformationGivesTheSameLines) {
   const auto first_line = [](const std::string& flags) {
     const measure::Variant variant = build_types("stm32f407", flags);

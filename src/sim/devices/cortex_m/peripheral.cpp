@@ -66,6 +66,10 @@ std::vector<Peripheral*> attach_peripherals(Machine& machine, Wiring& wiring) {
   const BusClocks* clocks = nullptr;
   for (const auto& device : machine.chip().devices) {
     const auto& kind = kind_of(device, machine.chip());
+    if (device.address % 4 != 0) {
+      throw InputError("{}: the device '{}' at {:#x} must start at a multiple of 4", machine.chip().name,
+                       device.kind, device.address);
+    }
     auto peripheral = kind.make({machine, wiring, device, clocks});
     attached.push_back(peripheral.get());
     machine.attach({device.address, kind.size}, std::move(peripheral));
