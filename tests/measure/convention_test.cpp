@@ -76,14 +76,16 @@ TEST(Convention, AnAssumedTypeIsHeldAgainstTheCode) {
   EXPECT_EQ(measured({"run", elf, "--call", "twice"}).at(0).inputs, 1000U);
 }
 
-TEST(Convention, AnAssumedResultIsWhereTheCodeLeavesIt) {
+TEST(Convention, AssumedFloatsAreWhereTheCodeHasThem) {
   const Scratch scratch;
   const std::string file = scratch.write("convert.s",
                                          ".syntax unified\n.thumb\n"
                                          "widen: vmov s0, r0\nvcvt.f32.s32 s0, s0\nbx lr\n"
-                                         "narrow: vcvt.s32.f32 s0, s0\nvmov r0, s0\nbx lr\n");
-  EXPECT_THAT(returned(measured({"run", file, "--call", "widen(3)", "--call", "narrow(2.5)"})),
-              ElementsAre("3.0", "2"));
+                                         "narrow: vcvt.s32.f32 s0, s0\nvmov r0, s0\nbx lr\n"
+                                         "negate: eor r0, r0, #0x80000000\nbx lr\n");
+  EXPECT_THAT(returned(measured(
+                  {"run", file, "--call", "widen(3)", "--call", "narrow(2.5)", "--call", "negate(2.5)"})),
+              ElementsAre("3.0", "2", "-2.5"));
 }
 
 TEST(Convention, ArmsHelpersHaveKnownTypes) {

@@ -1,6 +1,6 @@
 #include "measure/call/assumed.hpp"
 
-#include <algorithm>
+#include <bit>
 #include <map>
 
 #include "measure/abi/usage.hpp"
@@ -71,12 +71,18 @@ Signature assumed_signature(const Variant& variant, const program::Symbol& funct
     signature.parameters.push_back({"", written_type(argument, pointer_size)});
   const bool takes_float = !signature.parameters.empty() && is_floating(signature.parameters[0].type);
   bool returns_float = takes_float;
-  if (program.hard_float()) {
+  if (program.hard_float() || program.uses_fpu()) {
     const auto abi = make_abi(program);
     const Usage usage = usage_of(program, variant.chip, function.address);
     const auto holds_result = [&](ir::SlotSet slots) { return (usage.unread & slots & -slots) != 0; };
     const bool in_fpu = holds_result(abi->float_arguments());
-    if (usage.complete && in_fpu != holds_result(abi->core_arguments())) returns_float = in_fpu;
+    const bool shows_result = usage.complete && in_fpu != holds_result(abi->core_arguments());
+    // A program of assembly alone does not say where floats are passed, so its code must.
+    const Place first_float{.index = static_cast<unsigned>(std::countr_zero(abi->float_arguments()))};
+    if (!program.hard_float() &&
+        (usage.reads.contains(first_float) || (shows_result && in_fpu && !takes_float)))
+      signature.uses_fpu = true;
+    if (shows_result && signature.uses_fpu.value_or(program.hard_float())) returns_float = in_fpu;
   }
   signature.result = returns_float && takes_float
                          ? signature.parameters[0].type

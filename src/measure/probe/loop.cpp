@@ -12,6 +12,9 @@
 namespace tickmark::measure::probe {
 namespace {
 
+// Assembly, or a function with a `pcs` attribute, may do so in a program that otherwise does not.
+bool may_pass_in_fpu(const program::Program& program) { return program.hard_float() || program.uses_fpu(); }
+
 constexpr unsigned line_bytes = 16, call_bytes = 4;
 constexpr std::uint64_t largest_workspace = 1 << 20;
 const Bytes guard(16, 0xB7);  // It lies above the output, where a stack that grows too far comes first.
@@ -79,7 +82,7 @@ LoopCode build_loop(const Variant& variant, Address function) {
   toolchain::Build plan{
       .chip = chip_after_reset(variant), .compiler = variant.job.compiler, .keep = {"tickmark_loop"}};
   plan.files = {data_directory() / "runtime/probe" / (target::is_msp430(chip.core) ? "msp430.S" : "arm.S")};
-  if (variant.program().hard_float()) plan.flags = {"-DHARD_FLOAT"};
+  if (may_pass_in_fpu(variant.program())) plan.flags = {"-DHARD_FLOAT"};
   const auto loop = toolchain::build(plan).program;
   const Address linked = loop->symbol("tickmark_loop")->address;
   const auto offset_of = [&](const char* label) { return loop->symbol(label)->address - linked; };
@@ -118,7 +121,7 @@ AddressRange find_workspace(const Variant& variant, const LoopCode& code, Addres
 
 Loop::Loop(ProbeBoard& board, const Variant& variant, const LoopCode& code, AddressRange workspace)
     : board_(board), code_(code), word_bytes_(variant.program().pointer_size()), free_(workspace) {
-  const unsigned registers = core_arguments + (variant.program().hard_float() ? float_arguments : 0);
+  const unsigned registers = core_arguments + (may_pass_in_fpu(variant.program()) ? float_arguments : 0);
   cells_ = reserve((static_cast<unsigned>(Cell::first_register) + registers) * word_bytes_);
 }
 
